@@ -9,7 +9,7 @@ import numpy as np
 from dsp import Audio, AudioError, Progress, gtf_ica
 from dsp.mfcc import log_mel
 from models import gaussians
-from models.evaluation import acoustics, casting, matrices, plots, published
+from models.evaluation import acoustics, casting, confidence, matrices, plots, published
 from models.evaluation.acoustics import Noise, Room
 from models.evaluation.naming import Namer, namers
 from models.evaluation.plan import Plan
@@ -117,12 +117,24 @@ def run(plan: Plan, runner: Runner, progress: Progress, peers: Sequence[Namer] =
     ]
     converged = [each for each in chosen if each in _CONVERGED]
     one_step = [variants[each.name.removesuffix("-converged")] for each in converged]
+    sureness = [
+        trial
+        for number, voice in enumerate(voices)
+        for trial in confidence.trials(
+            Script((voice,), dry, seed=(plan.seed, number)),
+            casting.in_noise(voice, office, placed, min(SNRS), plan.seed, number),
+            [len(cast)],
+            plan.seed,
+            number,
+        )
+    ]
     rounds = [
         Round(cast, trials, [each for each in chosen if each not in _ABLATIONS + _CONVERGED]),
         Round(
             cast, [t for t in trials if t.condition in few], [c for c in chosen if c in _ABLATIONS]
         ),
         Round(subset, on_subset if len(subset) > 1 else [], [*one_step, *converged]),
+        Round(cast, sureness, [each for each in chosen if isinstance(each, Namer)]),
     ]
     rows = runner.run(rounds, stage(progress, 0.02, 0.95))
     study = matrices.Study(plan, split, dry, cases)
@@ -203,3 +215,4 @@ def _sections(rows: Sequence[Row], cases: list[str], study: matrices.Study) -> I
         table=by_condition(row for row in main if row.condition.startswith("subset/")),
     )
     yield from study.sections(rows)
+    yield confidence.section(rows)

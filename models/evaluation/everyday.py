@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 
 from dsp import RATE, Progress
-from models.evaluation import acoustics, casting, meetings, plots
+from models.evaluation import acoustics, casting, confidence, meetings
 from models.evaluation.acoustics import Noise, Room
 from models.evaluation.casting import Split
 from models.evaluation.naming import Namer, namers
 from models.evaluation.plan import Plan
-from models.evaluation.questions import CONFIDENCE_BINS, HowSure, NoOptions, WhoIsIt, WhoWhen
+from models.evaluation.questions import NoOptions, WhoIsIt, WhoWhen
 from models.evaluation.report import Findings, Section, pivot
-from models.evaluation.rows import Row, find
+from models.evaluation.rows import Row
 from models.evaluation.runner import Round, Runner, Trial
 from models.evaluation.script import Script, Voice
 from models.identification import stage
@@ -26,7 +26,8 @@ _READERS, _TURNS = 4, 12
 _LEGEND = (
     "one-talker, two-talkers, dry and office: the number of talkers is given and the set is closed."
     " no-options: exactly the talkers must be named, and a stranger must get no name; half of the"
-    " speakers are enrolled for enrolled, stranger and later. turns: four speakers take twelve"
+    " speakers are enrolled for enrolled, stranger and later, and all but the second talker for"
+    " one-stranger. turns: four speakers take twelve"
     " overlapping turns. meetings: speech of an enrolled person who speaks alone. later means"
     " tests from another day. Speakers are enrolled from five files in one channel, but for the"
     " rooms with noise, where they are enrolled from 15 s in the dry room."
@@ -85,6 +86,8 @@ def _two_talkers(tests: Mapping[str, list[Voice]], office: Room, plan: Plan) -> 
         yield Trial("two-talkers/tir=0", casting.mixed(pair, 0), WhoIsIt())
         yield Trial("two-talkers/tir=10", casting.mixed(pair, 10), WhoIsIt())
         yield Trial("no-options/tir=0", casting.mixed(pair, 0), NoOptions())
+        others = tuple(name for name in tests if name != pair[1].name)
+        yield Trial("no-options/tir=0/one-stranger", casting.mixed(pair, 0), NoOptions(others))
         seated = (replace(pair[0], azimuth=-45), replace(pair[1], azimuth=45))
         script = Script(seated, office, seed=(plan.seed, number))
         yield Trial("two-talkers/office-45-degrees", script, WhoIsIt())
@@ -127,46 +130,12 @@ def _calibration(
     placed = casting.either_side(noises[:2])
     for number, voice in enumerate(casting.in_rotation(tests)[: plan.trials or _PAIRS]):
         noisy = casting.in_noise(voice, office, placed, 5, plan.seed, number)
-        for enrolled in sorted({1, min(3, len(tests)), len(tests)}):
-            question = HowSure(enrolled, (plan.seed, number))
-            yield Trial(f"calibration/quiet/enrolled={enrolled}", Script((voice,)), question)
-            yield Trial(f"calibration/noise/enrolled={enrolled}", noisy, question)
+        sizes = sorted({1, min(3, len(tests)), len(tests)})
+        yield from confidence.trials(Script((voice,)), noisy, sizes, plan.seed, number)
 
 
 def _sections(rows: Sequence[Row]) -> Iterator[Section]:
-    plain = [row for row in rows if not row.condition.startswith("calibration")]
+    plain = [row for row in rows if not row.condition.startswith(confidence.PREFIX)]
     table = pivot(plain, "Trial", lambda row: f"{row.condition}: {row.measure}")
     yield Section("Results (%)", _LEGEND, table=table)
-    conditions = sorted(
-        {row.condition for row in rows if row not in plain}, key=lambda c: (c[:17], len(c), c)
-    )
-    panels = [
-        plots.Panel(
-            condition.removeprefix("calibration/").replace("/", ", "),
-            "stated confidence (%)",
-            "right (%)",
-            _reliability(rows, condition),
-            ideal=True,
-        )
-        for condition in conditions
-    ]
-    right = [row for panel in panels for _, row in panel.points]
-    yield Section(
-        "Does confidence mean what it says?",
-        "Each clip is identified twice with no options: with its talker enrolled, and without."
-        " Every talker in an answer counts, named or unknown. Noise is the office at 5 dB.",
-        plots.curves("calibration", panels),
-        pivot(
-            right, "Trial", lambda row: f"{row.method}: {row.condition}", lambda row: row.measure
-        ),
-    )
-
-
-def _reliability(rows: Sequence[Row], condition: str) -> list[tuple[float, Row]]:
-    points = []
-    for method in dict.fromkeys(row.method for row in rows):
-        for low, high in CONFIDENCE_BINS:
-            stated = find(rows, method, condition, f"stated at {low}-{high}%")
-            right = find(rows, method, condition, f"right at {low}-{high}%")
-            points += [(stated.value, right)] if stated and right else []
-    return points
+    yield confidence.section(rows)

@@ -37,20 +37,27 @@ def rounds(plan: Plan, others: Cast, contenders: Sequence[Contender]) -> Iterato
     for stem, path in recordings.items():
         known = tuple((name, own) for name, own in _alone(path).items() if name in cast)
         if known and stem not in sources.values():
-            tests.append((Script((Voice(stem, (Clip.of(path, None),)),)), WhoAlone(known)))
+            question = WhoAlone(known, tuple(_turns(path).items()))
+            tests.append((Script((Voice(stem, (Clip.of(path, None),)),)), question))
     for condition, enrolled in (("meetings", cast), ("meetings/among-all", {**others, **cast})):
         yield Round(
             enrolled, [Trial(condition, *test) for test in tests[: plan.trials]], contenders
         )
 
 
+def _turns(recording: Path) -> dict[str, Spans]:
+    """Return where each speaker in a recording's RTTM file speaks."""
+    turns: dict[str, Spans] = {}
+    for label in read_labels(recording.with_suffix(".rttm")):
+        turns[label.speaker] = (*turns.get(label.speaker, ()), (label.start, label.end))
+    return turns
+
+
 def _alone(recording: Path) -> dict[str, Spans]:
-    """Return where each speaker in a recording's RTTM file is the only one to speak."""
-    labels = read_labels(recording.with_suffix(".rttm"))
+    turns = _turns(recording)
     return {
         name: spans.without(
-            ((label.start, label.end) for label in labels if label.speaker == name),
-            ((label.start, label.end) for label in labels if label.speaker != name),
+            own, (span for other in turns if other != name for span in turns[other])
         )
-        for name in dict.fromkeys(label.speaker for label in labels)
+        for name, own in turns.items()
     }

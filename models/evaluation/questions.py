@@ -1,6 +1,7 @@
 """What a method is asked about a scene, and how its answer is scored."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,7 +36,7 @@ class WhoIsIt:
 
 @dataclass(frozen=True)
 class NoOptions:
-    """Is the answer exactly the enrolled talkers, or for a stranger nothing but "unknown"?"""
+    """Is the answer exactly the enrolled talkers, and "unknown" for any stranger?"""
 
     among: tuple[str, ...] = ()
 
@@ -45,7 +46,7 @@ class NoOptions:
         if set(scene.names) <= set(gallery.names):
             right = Counter(found) == Counter(scene.names)
         else:
-            right = set(found) == {None}
+            right = set(found) == {name if name in gallery.names else None for name in scene.names}
         return {"right": (right, 1), "a wrong name": (bool(set(found) - {None, *scene.names}), 1)}
 
 
@@ -87,28 +88,34 @@ class WhoWhen:
         for voice in scene.script.voices:
             heard += spans.covers(named.get(voice.name, ()), _speech_times(voice)).tolist()
             start, end = voice.onset / RATE, (voice.onset + len(voice.samples)) / RATE
-            turns.setdefault(voice.name, []).append((start - _TURN_MARGIN, end + _TURN_MARGIN))
-        in_turn = [spans.within(own, turns.get(name, ())) for name, own in named.items()]
-        return {
-            "speech named": (sum(heard), len(heard)),
-            "named time right": (
-                sum(map(spans.seconds, in_turn)),
-                sum(map(spans.seconds, named.values())),
-            ),
-        }
+            turns.setdefault(voice.name, []).append((start, end))
+        return {"speech named": (sum(heard), len(heard)), **_named_time_right(named, turns)}
 
 
 @dataclass(frozen=True)
 class WhoAlone:
-    """With no options: how much of what enrolled people say alone bears their name?"""
+    """`WhoWhen` for a real conversation, where speech is what an enrolled person says alone."""
 
     alone: tuple[tuple[str, Spans], ...]
+    turns: tuple[tuple[str, Spans], ...]
 
     def __call__(self, namer: Namer, scene: Scene, gallery: Gallery) -> Tally:
         named = _named_spans(namer.ask(scene, gallery, Options()))
-        right = [spans.within(own, named.get(name, ())) for name, own in self.alone]
+        right = sum(
+            spans.seconds(spans.within(own, named.get(name, ()))) for name, own in self.alone
+        )
         total = sum(spans.seconds(own) for _, own in self.alone)
-        return {"speech named": (sum(map(spans.seconds, right)), total)}
+        return {"speech named": (right, total), **_named_time_right(named, dict(self.turns))}
+
+
+def _named_time_right(
+    named: Mapping[str, Spans], turns: Mapping[str, Sequence[spans.Span]]
+) -> Tally:
+    right = 0.0
+    for name, own in named.items():
+        allowed = [(start - _TURN_MARGIN, end + _TURN_MARGIN) for start, end in turns.get(name, ())]
+        right += spans.seconds(spans.within(own, allowed))
+    return {"named time right": (right, sum(map(spans.seconds, named.values())))}
 
 
 def _named_spans(result: Identification) -> dict[str, Spans]:

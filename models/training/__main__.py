@@ -1,4 +1,4 @@
-"""Train a shipped model: python -m models.training pitch|voices DATA"""
+"""Train a shipped model: python -m models.training pitch|encoder|voices DATA"""
 
 import argparse
 import logging
@@ -9,10 +9,10 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from dsp import asset_path
-from models.training import pitch, voices
+from models.training import encoder, pitch, voices
 from models.training.material import Material
 
-_TRAINERS = {"pitch": pitch.train, "voices": voices.train}
+_TRAINERS = {"pitch": pitch.train, "encoder": encoder.train, "voices": voices.train}
 
 
 def main() -> None:

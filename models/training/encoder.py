@@ -87,8 +87,9 @@ class Crops:
         return (a + b + np.sqrt(a * b) * self._crop(self._beats)).astype(np.float32)
 
 
-def train(crops: Crops, seed: int, steps: int = 6000) -> dict[str, np.ndarray]:
+def train(material: Material, seed: int, steps: int = 6000) -> dict[str, np.ndarray]:
     """Return the weights of `models.methods.auto.encoder`."""
+    crops = Crops(material, material.for_learning, np.random.default_rng(seed))
     torch.manual_seed(seed)
     weights = _initial_weights(len(crops.voices))
 
@@ -107,7 +108,8 @@ def train(crops: Crops, seed: int, steps: int = 6000) -> dict[str, np.ndarray]:
 
     hidden = [name for name, weight in weights.items() if weight.ndim == 2 and name != "voices"]
     minimise(loss, weights, hidden, steps, rate=0.02)
-    return {name: weight.detach().numpy() for name, weight in weights.items() if name != "voices"}
+    del weights["voices"]
+    return {name: weight.detach().half().numpy() for name, weight in weights.items()}
 
 
 def _margin_loss(

@@ -1,11 +1,12 @@
 """The speech and noise that shipped models may learn from, and random scenes made of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import soxr
-from scipy import fft
+from scipy import fft, signal
 
 from dsp import RATE, scenes
 from dsp.decoding import read_audio
@@ -40,6 +41,10 @@ class Material:
         self.held_out = set(np.flatnonzero(seconds > 50)[::3].tolist())
         """Readers that the speaker models never hear, on whom their confidence is calibrated."""
         self._noises = [_read_mono(data / "noise" / f"{name}.flac") for name in TRAINING_NOISES]
+
+    @property
+    def for_learning(self) -> list[Chapter]:
+        return [chapter for chapter in self.chapters if chapter.reader not in self.held_out]
 
     def noise(self, length: int, rng: np.random.Generator) -> np.ndarray:
         """Return recorded, babbling or synthetic noise of unit power and random colour."""
@@ -78,12 +83,28 @@ def random_curve(places: np.ndarray, spread: float, rng: np.random.Generator) ->
     return np.cos(np.pi * np.outer(places, orders)) @ rng.normal(0, spread / orders**0.8)
 
 
+def spectrum_db(samples: np.ndarray) -> np.ndarray:
+    """Return the mean spectrum of mono samples at unit power, at even steps of frequency."""
+    return 10 * np.log10(signal.welch(unit_power(samples), nperseg=128)[1] + 1e-6)
+
+
+def equalise(samples: np.ndarray, gains_db: np.ndarray) -> np.ndarray:
+    """Filter mono samples by gains at even steps from 0 Hz to half the rate."""
+    return _filtered(samples, lambda hz: hz / (RATE / 2), gains_db)
+
+
 def colour(samples: np.ndarray, spread_db: float, rng: np.random.Generator) -> np.ndarray:
     """Filter mono samples like an unknown microphone."""
+    gains_db = random_curve(np.linspace(0, 1, 65), spread_db, rng)
+    return _filtered(samples, lambda hz: np.log1p(hz / 300) / np.log1p(RATE / 600), gains_db)
+
+
+def _filtered(
+    samples: np.ndarray, place: Callable[[np.ndarray], np.ndarray], gains_db: np.ndarray
+) -> np.ndarray:
     size = fft.next_fast_len(len(samples), real=True)
-    places = np.log1p(fft.rfftfreq(size, 1 / RATE) / 300) / np.log1p(RATE / 600)
-    knots = np.linspace(0, 1, 65)
-    gain = np.interp(places, knots, 10 ** (random_curve(knots, spread_db, rng) / 20))
+    knots = np.linspace(0, 1, len(gains_db))
+    gain = np.interp(place(fft.rfftfreq(size, 1 / RATE)), knots, 10 ** (gains_db / 20))
     return fft.irfft(fft.rfft(samples, size) * gain.astype(np.float32), size)[: len(samples)]
 
 

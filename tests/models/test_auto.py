@@ -8,7 +8,6 @@ import pytest
 import soxr
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 
 import dsp
 import models
@@ -17,7 +16,6 @@ from dsp.frames import runs
 from models.method import Gallery
 from models.methods.auto import AutoMethod, link_voiceprints, passages
 from models.methods.auto.direction import shares_by_direction
-from models.methods.auto.mixtures import Mixture, add_moments
 from models.results import Options
 
 NAMES = ["Cori", "John", "LJSpeech"]
@@ -79,6 +77,17 @@ def test_a_stranger_is_unknown_unless_a_closed_set_is_promised(name):
 def test_both_of_two_overlapping_talkers_are_named(pair):
     mixture = scenes.mix(*(clip(f"test/{name}")[: 4 * RATE] for name in pair), 3)
     assert set(names(identify(mixture))) == set(pair)
+
+
+@pytest.mark.parametrize("pair", [("Cori", "LJSpeech"), ("John", "Cori"), ("LJSpeech", "John")])
+def test_a_talker_far_below_another_is_named_in_a_closed_set(pair):
+    mixture = scenes.mix(*(clip(f"test/{name}")[: 4 * RATE] for name in pair), 15)
+    assert set(names(identify(mixture, talkers=2, closed_set=True))) == set(pair)
+
+
+def test_a_stranger_who_overlaps_a_known_talker_stays_unknown():
+    mixture = scenes.mix(*(clip(f"test/{name}")[: 4 * RATE] for name in ("John", "Cori")), 0)
+    assert set(names(identify(mixture, ["John", "LJSpeech"]))) == {"John", None}
 
 
 def test_each_pitch_goes_to_the_talker_whose_it_is():
@@ -169,34 +178,6 @@ def test_strangers_link_across_recordings_but_never_within_one():
         prints, seconds, np.array([0, 1, 2, 3, 2])
     )
     assert cori in (cori_again, twin) and john == john_again != cori and cori_again != twin
-
-
-@given(seed=st.integers(0, 999), frames=st.integers(1, 40))
-def test_moments_equal_a_dense_sum(seed, frames):
-    rng = np.random.default_rng(seed)
-    features = rng.standard_normal((frames, 5)).astype("f4")
-    components = rng.integers(4, size=(frames, 3)).astype("u1")
-    shares = rng.uniform(0.1, 1, (frames, 3)).astype("f4")
-    moments = np.zeros((4, 11), "f4")
-    add_moments(features, components, shares, moments)
-    dense = ((components[..., None] == np.arange(4)) * shares[..., None]).sum(axis=1)
-    slow = dense.T @ np.c_[features**2, features, np.ones(frames)]
-    np.testing.assert_allclose(moments, slow, atol=1e-4)
-
-
-def test_a_mixture_scores_the_density_of_its_best_component():
-    rng = np.random.default_rng(0)
-    means, variances, frames = (
-        rng.normal(size=(3, 4)),
-        rng.uniform(1, 2, (3, 4)),
-        rng.normal(size=(9, 4)),
-    )
-    weights = np.array([0.2, 0.3, 0.5])
-    spread = np.sqrt(variances + np.array([40, 0, 0, 0]))
-    slow = stats.norm.logpdf(frames[:, None], means, spread).sum(axis=2) + np.log(weights)
-    np.testing.assert_allclose(
-        Mixture(weights, means, variances).score(frames), slow.max(axis=1), atol=1e-4
-    )
 
 
 @given(st.lists(st.floats(-9, 9), min_size=1, max_size=30), st.sampled_from([1, 3, 15]))

@@ -111,6 +111,8 @@ def test_everyday_scores_strangers_turns_meetings_and_confidence(twovox, corpus,
     assert value["no-options/stranger", "right"] == 100
     assert value["turns", "speech named"] > 80
     assert value["meetings", "speech named"] > 40  # From only 4 s of enrollment.
+    assert 60 < value["meetings", "named time right"] < 100  # The clip outlasts its label.
+    assert value["no-options/tir=0/one-stranger", "a wrong name"] == 0
     assert "Does confidence mean" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 

@@ -1,8 +1,9 @@
 """The default method: make the models match the scene, instead of cleaning the signal.
 
 `passages` cuts speech into a few seconds at a time, `scene` rebuilds the likely speakers' models
-in that noise, `hearing` finds one or two voices in each passage, `linking` joins those voices
-into talkers, and `naming` weighs each talker's evidence.
+in that noise, and `hearing` finds one or two voices in each passage, by `direction` or
+`splitting`. It scores one voice by `mixtures` and two by `overlap`. `linking` joins the voices into
+talkers, `naming` weighs each talker's evidence, and `turns` says when they speak.
 """
 
 from models.methods.auto.linking import link_voiceprints

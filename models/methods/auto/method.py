@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dsp import Frames, Progress, Recording, no_progress
+from dsp import FRAME_RATE, Frames, Progress, Recording, no_progress
 from models.method import Gallery, Model
 from models.methods.auto import encoder, passages, speaker, turns
 from models.methods.auto.background import Background, shipped
@@ -36,7 +36,8 @@ class AutoMethod:
 
     @cached_property
     def model_key(self) -> str:
-        return f"auto-1-{zlib.crc32(self.background.mean_voiceprint.tobytes()):08x}"
+        mean = self.background.mean_voiceprint
+        return f"auto-2-{zlib.crc32(self.background.kinship.tobytes() + mean.tobytes()):08x}"
 
     @property
     def background(self) -> Background:
@@ -57,20 +58,26 @@ class AutoMethod:
         if not cuts:
             return Identification(self.name, (), (), np.zeros(frames.f0.shape, np.int16))
         band = self._shared_band(frames, cuts, gallery)
-        namer = Namer(_prints(gallery, band), self.background, options.closed_set)
+        namer = self.namer(gallery, band, options.closed_set)
         expected = options.talkers
         # Told of more talkers than there are passages, we must find two in one.
         doubt = 0.0 if expected is None else -np.inf if expected > len(cuts) else -1.0
         talkers = Talkers(namer, expected)
-        for scene in self.hearings(frames, cuts, gallery, band, progress):
+        for scene in self.hearings(frames, cuts, gallery, band, options.closed_set, progress):
             talkers.add(
                 [hearing.as_one() for hearing in scene]
                 if expected == 1
-                else [v for hearing in scene for v in hearing.voices(doubt, options.closed_set)]
+                else [v for hearing in scene for v in hearing.voices(doubt)]
             )
         named = _name(talkers.finish(), namer, options)
         notes = (_TELEPHONE_NOTE,) if band is TELEPHONE and gallery.names else ()
         return Identification(self.name, *_report(frames, named, namer, gallery), notes)
+
+    def namer(self, gallery: Gallery, band: Band, closed_set: bool = False) -> Namer:
+        seconds = (
+            gallery.stacked("counts").sum(axis=1) / FRAME_RATE if gallery.names else np.zeros(0)
+        )
+        return Namer(_prints(gallery, band), seconds, self.background, closed_set)
 
     def hearings(
         self,
@@ -78,6 +85,7 @@ class AutoMethod:
         cuts: list[slice],
         gallery: Gallery,
         band: Band,
+        closed_set: bool = False,
         progress: Progress = no_progress,
     ) -> Iterator[list[Hearing]]:
         """Yield the passages of one scene after another."""
@@ -87,7 +95,7 @@ class AutoMethod:
             heard = [Passage.of(frames[rows], speech[rows], band, background) for rows in group]
             shortlist = np.argsort(-self._resemblance(heard, prints))[:SHORTLIST]
             scene = Scene(frames[span], band, gallery, sorted(shortlist), background)
-            yield [Hearing(passage, scene, prints, background) for passage in heard]
+            yield [Hearing(passage, scene, prints, background, closed_set) for passage in heard]
 
     def _resemblance(self, heard: list[Passage], prints: np.ndarray) -> np.ndarray:
         """Score each speaker by the best passage, and the best second, to be had for them."""

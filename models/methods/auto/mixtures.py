@@ -1,4 +1,8 @@
-"""Gaussian mixtures re-estimated in one pass from frames whose components are already known."""
+"""Gaussian mixtures over the sounds of speech, in which speakers differ by their means.
+
+A sound's log powers and their slopes each have a full covariance, which all speakers share. So a
+frame is whitened once for each sound, and every speaker's score is then a dot product.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,94 +10,161 @@ from functools import cached_property
 import numpy as np
 
 from dsp.kernel import kernel
-from models import gaussians
+from dsp.spectrum import cosine_basis
 
-SHARES = 3
-"""How many components a stored frame counts towards."""
-_SOFTNESS = np.float32(0.55)
-_MEAN_PRIOR, _VARIANCE_PRIOR, _WEIGHT_PRIOR = 5, 400, 1500
-"""The prior counts as this many frames."""
-_LEVEL_VARIANCE = 40
-"""Added to the first cepstrum's, as talkers in one scene differ in loudness by several dB."""
+GENERAL = -1
+"""The last speaker of `Mixtures` is a voice in general."""
+_SOFTNESS = np.float32(0.45)
+_FRAMES_AT_ONCE = 48
+"""The scores of more would not stay in the processor's cache."""
+_BEATS = np.array([0.3, 0.75], np.float32)
+"""The variance of log power and of slope that comes of two sounds adding by their phases."""
 
 
 @dataclass(frozen=True, eq=False)
-class Mixture:
-    """Diagonal Gaussians. Leading axes, if there are any, stack several mixtures."""
+class Mixtures:
+    """Several speakers' mixtures. Frames are `band.Band.features`."""
 
-    weights: np.ndarray
+    log_weights: np.ndarray
+    """(sounds, speakers)."""
     means: np.ndarray
-    variances: np.ndarray
+    """(sounds, 2, pools, speakers)."""
+    covariances: np.ndarray
+    """(sounds, 2, pools, pools)."""
 
-    @classmethod
-    def of(cls, moments: np.ndarray) -> "Mixture":
-        counts, sums, squares = _parts(moments)
-        means = sums / counts
-        return cls(counts[..., 0] / counts.sum(), means, squares / counts - means**2 + 1e-2)
+    @property
+    def speakers(self) -> int:
+        return self.log_weights.shape[1]
+
+    def fit(self, features: np.ndarray) -> "Fit":
+        """Score frames in which one person speaks."""
+        batches = np.array_split(features, -(-len(features) // _FRAMES_AT_ONCE))
+        shares, totals = map(np.hstack, zip(*map(self._score, batches), strict=True))
+        return Fit(self, features, shares, totals[:GENERAL] - totals[GENERAL])
+
+    def colouring(self, residuals: np.ndarray) -> np.ndarray:
+        """Return the nats a frame that a filter would win, given (pools, speakers) mean errors."""
+        return np.vecdot(residuals, self._precision @ residuals, axis=0) / 2
+
+    def _score(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each sound's share of each frame, and each speaker's log likelihood of it."""
+        white = self._whitening @ features.transpose(1, 2, 0).copy()
+        white -= self._white_means[..., GENERAL:]
+        white = white.reshape(len(white), -1, len(features))
+        offsets, constants = self._offsets
+        logs = offsets @ white
+        logs += constants[..., None]
+        logs -= np.einsum("kdt,kdt->kt", white, white)[:, None] / 2
+        softened = _SOFTNESS * logs[:, GENERAL]
+        return np.exp(np.maximum(softened - log_sum(softened.copy()), -20)), log_sum(logs)
 
     @cached_property
-    def _coefficients(self) -> np.ndarray:
-        variances = np.broadcast_to(self.variances, self.means.shape).copy()
-        variances[..., 0] += _LEVEL_VARIANCE
-        return gaussians.coefficients(self.weights, self.means, variances)
+    def _whitening(self) -> np.ndarray:
+        return whitening(self.covariances)
 
-    def adapted(self, moments: np.ndarray) -> "Mixture":
-        """Return this mixture moved towards the frames that ``moments`` sum up."""
-        counts, sums, squares = _parts(moments)
-        means = (sums + _MEAN_PRIOR * self.means) / (counts + _MEAN_PRIOR)
-        scatter = squares - 2 * means * sums + counts * means**2
-        variances = (scatter + _VARIANCE_PRIOR * self.variances) / (counts + _VARIANCE_PRIOR)
-        weights = counts[..., 0] + _WEIGHT_PRIOR * self.weights
-        return Mixture(weights / weights.sum(axis=-1, keepdims=True), means, variances)
+    @cached_property
+    def _white_means(self) -> np.ndarray:
+        return self._whitening @ self.means
 
-    def adapted_means(self, features: np.ndarray, prior: float) -> np.ndarray:
-        """Return the means moved towards frames whose components are not known."""
-        shares = self.shares(features)
-        counts = shares.sum(axis=1, keepdims=True)
-        return (shares @ features + prior * self.means) / (counts + prior)
+    @cached_property
+    def _offsets(self) -> tuple[np.ndarray, np.ndarray]:
+        offsets = self._white_means - self._white_means[..., GENERAL:]
+        offsets = offsets.reshape(len(offsets), -1, self.speakers).mT.copy()
+        scales = np.log(np.diagonal(self._whitening, axis1=2, axis2=3)).sum(axis=(1, 2))
+        return offsets, self.log_weights + scales[:, None] - np.vecdot(offsets, offsets) / 2
 
-    def shares(self, features: np.ndarray) -> np.ndarray:
-        """Return (components, frames): each frame's softened posterior."""
-        shares = self._densities(features)
-        shares -= shares.max(axis=0)
-        shares *= _SOFTNESS
-        # The clip spares the processor denormal numbers.
-        np.exp(np.maximum(shares, -20, out=shares), out=shares)
-        shares /= shares.sum(axis=0)
-        return shares
-
-    def score(self, features: np.ndarray) -> np.ndarray:
-        """Return (..., frames): each frame's log likelihood under its best component."""
-        return self._densities(features).max(axis=-2)
-
-    def _densities(self, features: np.ndarray) -> np.ndarray:
-        coefficients = self._coefficients
-        flat = coefficients.reshape(-1, coefficients.shape[-1]) @ gaussians.terms(features).T
-        return flat.reshape(*coefficients.shape[:-1], len(features))
+    @cached_property
+    def _precision(self) -> np.ndarray:
+        return np.mean(self._whitening[:, 0].mT @ self._whitening[:, 0], axis=0)
 
 
-def moments_of(examples: np.ndarray) -> np.ndarray:
-    """Return the moments of (components, draws, dimensions) features."""
-    return gaussians.terms(examples).sum(axis=1)
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """How well each speaker alone explains some frames."""
+
+    mixtures: Mixtures
+    features: np.ndarray
+    shares: np.ndarray
+    """(sounds, frames): how far each frame belongs to each sound of the general voice."""
+    scores: np.ndarray
+    """(speakers but the general one, frames) log likelihood ratios against that one."""
+
+    def evidence(self, own: np.ndarray) -> np.ndarray:
+        """Return the `evidence` of the frames that ``own`` marks."""
+        counts, frames = self.shares[:, own].sum(axis=1), max(1, int(own.sum()))
+        expected = np.tensordot(counts, self.mixtures.means[:, 0], axes=1)
+        residuals = (self.features[own, 0].sum(axis=0)[:, None] - expected) / frames
+        colouring = frames * self.mixtures.colouring(residuals)
+        return evidence(self.scores[:, own].sum(axis=1), colouring)
 
 
-def _parts(moments: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    size = moments.shape[-1] // 2
-    return moments[..., -1:], moments[..., size:-1], moments[..., :size]
+def evidence(scores: np.ndarray, colouring: np.ndarray) -> np.ndarray:
+    """Return (speakers but the general one, 3) nats, which add up over passages.
+
+    They are the log likelihood ratio against a general voice; what that ratio would gain if the
+    microphone were free to differ; and how much of the speaker's misfit is a microphone's kind.
+    """
+    return np.c_[scores, colouring[:GENERAL] - colouring[GENERAL], colouring[:GENERAL]]
+
+
+def whitening(covariances: np.ndarray) -> np.ndarray:
+    """Return the inverses of the lower Cholesky factors of (..., size, size) covariances."""
+    size = covariances.shape[-1]
+    factors = covariances.astype(np.float32, order="C").reshape(-1, size, size)
+    inverses = np.tile(np.eye(size, dtype=np.float32), (len(factors), 1, 1))
+    for factor, inverse in zip(factors, inverses, strict=True):
+        factorise(factor, inverse)
+    return inverses.reshape(covariances.shape)
+
+
+def log_sum(logs: np.ndarray) -> np.ndarray:
+    """Return the log of the sum of exponentials over the first axis, and overwrite ``logs``."""
+    best = logs.max(axis=0)
+    logs -= best
+    # The clip spares the processor denormal numbers.
+    return best + np.log(np.exp(np.maximum(logs, -20, out=logs), out=logs).sum(axis=0))
+
+
+def regularised(covariances: np.ndarray, share: float) -> np.ndarray:
+    """Move covariances by ``share`` towards those of uncorrelated cepstra."""
+    basis = cosine_basis(covariances.shape[-1], covariances.shape[-1])
+    variances = np.diagonal(basis.T @ covariances @ basis, axis1=-2, axis2=-1)
+    return (1 - share) * covariances + share * (basis * variances[..., None, :]) @ basis.T
 
 
 @kernel
-def add_moments(
-    features: np.ndarray, components: np.ndarray, shares: np.ndarray, moments: np.ndarray
+def factorise(matrix: np.ndarray, columns: np.ndarray) -> float:
+    """Turn a covariance's upper triangle into its Cholesky factor, and whiten ``columns`` by it.
+
+    Return the log of the Gaussian's scale. Whole rows are updated, as those loops vectorise.
+    """
+    size, scale = len(matrix), 1.0
+    for row in range(size):
+        for above in range(row):
+            factor = matrix[above, row]
+            for k in range(size):
+                matrix[row, k] -= factor * matrix[above, k]
+            for k in range(columns.shape[1]):
+                columns[row, k] -= factor * columns[above, k]
+        inverse = np.float32(1) / np.sqrt(matrix[row, row])
+        scale *= inverse
+        for k in range(size):
+            matrix[row, k] *= inverse
+        for k in range(columns.shape[1]):
+            columns[row, k] *= inverse
+    return np.log(scale)
+
+
+@kernel
+def covariance_of_sum(
+    first: np.ndarray, second: np.ndarray, share: np.ndarray, out: np.ndarray
 ) -> None:
-    """Add each frame's squares, values and 1 to its components' rows, by its shares."""
-    size = features.shape[1]
-    for t in range(len(features)):
-        for k in range(components.shape[1]):
-            row, share = components[t, k], shares[t, k]
-            if share > 0.02:
-                for d in range(size):
-                    moments[row, d] += share * features[t, d] * features[t, d]
-                for d in range(size):
-                    moments[row, np.uintp(size + d)] += share * features[t, d]
-                moments[row, 2 * size] += share
+    """Find the covariances of two sounds at once, given the first's share of each pool's power."""
+    rest = np.float32(1) - share
+    for part in range(2):
+        for a in range(len(share)):
+            for b in range(len(share)):
+                out[part, a, b] = (
+                    share[a] * share[b] * first[part, a, b] + rest[a] * rest[b] * second[part, a, b]
+                )
+            out[part, a, a] += _BEATS[part] * share[a] * rest[a]

@@ -9,36 +9,54 @@ from models.methods.auto.voiceprints import reliability, voiceprint
 
 _CONVINCING_SECONDS = 6.0
 """More speech than this is no more convincing: what doubt remains is about the day and the room."""
-_COHORT_NEIGHBOURS = 12
-_LARGEST_CALIBRATED = 20
-_COSINE_WORTH, _TYPICAL_RIVAL = 3.0, 0.8
+_USUAL_ENROLLMENT, _CONVINCING_ENROLLMENT = 15.0, 25.0
+_COHORT_NEIGHBOURS, _RIVALS = 12, 5
+_LARGEST_CALIBRATED = 200
+_TYPICAL_RIVAL = 0.8
+
+
+def rough_worth(evidence: np.ndarray, cosines: np.ndarray) -> np.ndarray:
+    """Weigh `mixtures.evidence` a frame and voiceprints well enough to put speakers in order."""
+    return evidence[:, 0] + evidence[:, 1] / 2 + 3 * cosines
 
 
 class Namer:
-    """Weighs voices against the enrolled voiceprints."""
+    """Weighs voices against the enrolled speakers."""
 
-    def __init__(self, prints: np.ndarray, background: Background, closed_set: bool) -> None:
+    def __init__(
+        self, prints: np.ndarray, seconds: np.ndarray, background: Background, closed_set: bool
+    ) -> None:
+        """``prints`` and ``seconds`` are each speaker's voiceprint and amount of speech."""
         self.background, self._prints, self._closed_set = background, prints, closed_set
         self._commonness = self._nearest_cohort(prints)
+        self._enrollment = np.log(seconds.clip(2, _CONVINCING_ENROLLMENT) / _USUAL_ENROLLMENT)
 
     def cues(self, voice: Voice) -> np.ndarray:
         """Return (enrolled, cues): the evidence for each name, and how it was come by."""
         own, trust = voiceprint(voice.vector, self.background), reliability(voice.frames)
-        scores, cosines = voice.scores / voice.frames, self._prints @ own / trust
-        # The runners-up show how much of a good score is owed to the room or the microphone.
-        size = len(scores)
-        near = np.sort(scores + _COSINE_WORTH * cosines)[::-1][1 : 1 + max(5, size // 4)]
-        context = [
-            (near.sum() + _TYPICAL_RIVAL) / (len(near) + 1),
-            (scores.sum() - scores.max(initial=0)) / (size + 3),
-            (cosines.sum() - cosines.max(initial=0)) / (size + 3),
-            np.log(np.clip(size, 1, _LARGEST_CALIBRATED)),
-            self._nearest_cohort(own) / trust,
+        evidence, cosines = voice.evidence / voice.frames, self._prints @ own / trust
+        scores, refiltered, miscolouring = evidence.T
+        ones, rough = np.ones(len(scores)), rough_worth(evidence, cosines)
+        # The runners-up show how much of a good score is owed to the room or the kind of voice.
+        rivals = np.argsort(-rough)[1 : 1 + _RIVALS]
+        rivalry = np.c_[rough, cosines, refiltered, ones][rivals].sum(axis=0)
+        rivalry = (rivalry + np.array([_TYPICAL_RIVAL, 0, 0, 0])) / (len(rivals) + 1)
+        main = np.c_[
+            scores, cosines, ones, refiltered, np.log(miscolouring + 0.05), rivalry[0] * ones
         ]
-        main = np.c_[scores, cosines, np.ones(size)]
-        length = np.log(min(voice.frames / FRAME_RATE, _CONVINCING_SECONDS) / 3)
-        conditions = [1, length, voice.noisiness / voice.frames, voice.overlap / voice.frames]
-        return np.c_[np.kron(conditions, main), self._commonness, np.tile(context, (size, 1))]
+        conditions = [
+            1,
+            np.log(min(voice.frames / FRAME_RATE, _CONVINCING_SECONDS) / 3),
+            voice.noisiness / voice.frames,
+            voice.paired / voice.frames,
+            np.log(np.clip(len(scores), 1, _LARGEST_CALIBRATED)) / 3,
+        ]
+        return np.c_[
+            np.kron(conditions, main),
+            self._enrollment[:, None] * main[:, :3],
+            self._commonness,
+            np.outer(ones, [*rivalry[1:], self._nearest_cohort(own) / trust]),
+        ]
 
     def ratios(self, voice: Voice) -> np.ndarray:
         """Return the log of how much likelier each name makes the voice than a stranger does."""

@@ -1,21 +1,28 @@
 """An enrolled speaker: their spectra, from which a model of any scene is quickly made."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cache
 
 import numpy as np
 
 from dsp import FRAME_RATE, Frames
 from dsp.frames import widen
+from dsp.kernel import kernel
 from models.method import Gallery, Model
 from models.methods.auto.background import Background
-from models.methods.auto.band import CONTEXT, TELEPHONE, WIDE, lacks_treble
-from models.methods.auto.mixtures import SHARES, Mixture, moments_of
+from models.methods.auto.band import CONTEXT, TELEPHONE, WIDE, Band, lacks_treble
+from models.methods.auto.levels import to_levels, to_power
+from models.methods.auto.mixtures import Mixtures
 from models.methods.auto.voiceprints import frame_vectors, voiceprint
 
 _MOST_FRAMES = 60 * FRAME_RATE
 """Spectra kept of one speaker, spread over all their takes. Voiceprints hear everything."""
 _PIECE = 4 * FRAME_RATE
+_MEAN_PRIOR = 7
+"""The general voice counts as this many frames of each sound."""
+_SHARES = 4
+"""How many sounds a stored frame counts towards."""
 
 
 def enroll(takes: Sequence[Frames], background: Background) -> Model:
@@ -36,17 +43,37 @@ def enroll(takes: Sequence[Frames], background: Background) -> Model:
     kept = np.linspace(0, len(pieces) - 1, min(len(pieces), _MOST_FRAMES // _PIECE + 5)).round()
     power = np.concatenate([pieces[int(index)] for index in kept])
     power = np.pad(power / band.level(power), ((CONTEXT, CONTEXT), (0, 0)), mode="edge")
-    general = Mixture.of(moments_of(band.features(background.sounds)[:, :, 0]))
-    shares = general.shares(band.features(power)).T
-    components = np.argpartition(-shares, SHARES, axis=1)[:, :SHARES]
-    shares = np.take_along_axis(shares, components, axis=1)
+    sounds, shares = _sounds_of(band.features(power), band, background)
+    counts = np.bincount(sounds.ravel(), shares.ravel(), len(background.sounds)).astype(np.float32)
+    # A Gaussian process over sounds: one that the speaker seldom made follows those akin to it.
+    kinship = background.kinship / _MEAN_PRIOR
+    smoother = np.linalg.solve(np.eye(len(counts), dtype=np.float32) + kinship * counts, kinship)
     return {
         "voiceprints": voiceprint(np.array(sums), background),
         "telephone": np.array([not wide]),
-        "spectra": np.log(power).astype(np.float16),
-        "components": components.astype(np.uint8),
-        "shares": (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32),
+        "counts": counts,
+        "levels": to_levels(power),
+        "sounds": sounds,
+        "shares": shares,
+        "smoother": smoother,
     }
+
+
+def _sounds_of(
+    features: np.ndarray, band: Band, background: Background
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the few sounds that each frame belongs to, and their shares of it."""
+    shares = _general_voice(band, background).fit(features).shares.T
+    sounds = np.argpartition(-shares, _SHARES, axis=1)[:, :_SHARES]
+    shares = np.take_along_axis(shares, sounds, axis=1)
+    return sounds.astype(np.uint8), shares / shares.sum(axis=1, keepdims=True)
+
+
+@cache
+def _general_voice(band: Band, background: Background) -> Mixtures:
+    means = band.features(background.sounds).mean(axis=(1, 2))[..., None]
+    weights = np.zeros((len(means), 1), np.float32)
+    return Mixtures(weights, means, band.narrowed(background.covariances))
 
 
 def _speech_power(take: Frames) -> np.ndarray:
@@ -60,14 +87,36 @@ def _speech_power(take: Frames) -> np.ndarray:
 class Spectra:
     """A speaker's mel power, and the speech sounds that all but its outer frames belong to."""
 
-    power: np.ndarray
-    components: np.ndarray
+    levels: np.ndarray
+    sounds: np.ndarray
     shares: np.ndarray
+    counts: np.ndarray
+    """How many frames each sound has."""
+    smoother: np.ndarray
+    """(sounds, sounds): from summed offsets to the speaker's likeliest mean offsets."""
 
     @classmethod
     def fetch(cls, gallery: Gallery, speaker: int) -> "Spectra":
-        logs, components, shares = (
-            gallery.fetch(gallery.names[speaker], part)
-            for part in ("spectra", "components", "shares")
-        )
-        return cls(np.exp(logs.astype(np.float32)), np.array(components), np.array(shares))
+        return cls(*(np.array(gallery.fetch(gallery.names[speaker], f.name)) for f in fields(cls)))
+
+    def sums_in(self, noise: np.ndarray, band: Band) -> np.ndarray:
+        """Return each sound's summed features, had the speaker enrolled in this noise."""
+        power = to_power(self.levels)
+        power /= band.level(power)
+        power += noise[: len(power)]
+        features = band.features(power).reshape(len(self.sounds), -1)
+        sums = np.zeros((len(self.counts), features.shape[1]), np.float32)
+        _add_frames(features, self.sounds, self.shares, sums)
+        return sums
+
+
+@kernel
+def _add_frames(
+    features: np.ndarray, sounds: np.ndarray, shares: np.ndarray, sums: np.ndarray
+) -> None:
+    """Add each frame's features to the rows of its few sounds, by its shares."""
+    for t in range(len(features)):
+        for k in range(sounds.shape[1]):
+            sound, share = sounds[t, k], shares[t, k]
+            for d in range(features.shape[1]):
+                sums[sound, d] += share * features[t, d]

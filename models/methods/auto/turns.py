@@ -1,6 +1,7 @@
 """From the frames that each talker dominates to when they speak, and whose each pitch is."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,48 +16,56 @@ _PITCH_SPREAD = 0.16
 _NEARBY = FRAME_RATE // 2
 
 
+@dataclass(frozen=True, eq=False)
+class _Shared:
+    """A passage, as its one or two talkers share it."""
+
+    rows: slice
+    talkers: np.ndarray
+    dominated: np.ndarray
+    """(talkers, frames)."""
+
+
 def follow(
     frames: Frames, talkers: Sequence[Voice]
 ) -> tuple[list[list[tuple[float, float]]], np.ndarray]:
     """Return each talker's spans, and each pitch's talker counted from 1."""
-    present: dict[int, dict[int, np.ndarray]] = {}
+    passages = _by_passage(frames, talkers)
+    usual = _usual_pitches(frames, passages, len(talkers))
+    owners = np.zeros(frames.f0.shape, np.int16)
+    speaking: list[list[np.ndarray]] = [[] for _ in talkers]
+    for each in passages:
+        heard = frames[each.rows]
+        chosen = _owners(heard, each.dominated, usual[each.talkers])
+        owners[each.rows] = np.where(chosen >= 0, each.talkers[chosen] + 1, 0)
+        for talker, active in zip(each.talkers, _active(heard, each.dominated), strict=True):
+            speaking[talker].append(each.rows.start + np.flatnonzero(active))
+    return [_spans(frames, np.concatenate(rows)) for rows in speaking], owners
+
+
+def _by_passage(frames: Frames, talkers: Sequence[Voice]) -> list[_Shared]:
+    present: dict[tuple[int, int], dict[int, np.ndarray]] = {}
     for index, talker in enumerate(talkers):
         for first, own in talker.parts:
-            passage = present.setdefault(first - frames.first, {})
+            passage = present.setdefault((first - frames.first, len(own)), {})
             passage[index] = passage.get(index, False) | own
-    lead = np.full(len(frames), -1, np.int32)
-    speaking: list[list[np.ndarray]] = [[] for _ in talkers]
-    for start, passage in present.items():
-        for index, own in passage.items():
-            lead[start + np.flatnonzero(own)] = index
-        rows = slice(start, start + len(next(iter(passage.values()))))
-        for index, active in zip(
-            passage, _active(frames[rows], list(passage.values())), strict=True
-        ):
-            speaking[index].append(start + np.flatnonzero(active))
-    usual = _usual_pitches(frames, lead, len(talkers))
-    owners = np.zeros(frames.f0.shape, np.int16)
-    for start, passage in present.items():
-        rows = slice(start, start + len(next(iter(passage.values()))))
-        indices = np.array(list(passage))
-        chosen = _owners(frames[rows], np.array(list(passage.values())), usual[indices])
-        owners[rows] = np.where(chosen >= 0, indices[chosen] + 1, 0)
-    spans = []
-    for parts in speaking:
-        frames_spoken = np.concatenate(parts)
-        stretch = frames[frames_spoken.min() : frames_spoken.max() + 1]
-        mask = np.zeros(len(stretch), bool)
-        mask[frames_spoken - frames_spoken.min()] = True
-        spans.append(stretch.spans(bridge(mask, _PAUSE)))
-    return spans, owners
+    return [
+        _Shared(slice(start, start + length), np.array(list(who)), np.array(list(who.values())))
+        for (start, length), who in present.items()
+    ]
 
 
-def _active(frames: Frames, dominated: list[np.ndarray]) -> list[np.ndarray]:
+def _spans(frames: Frames, rows: np.ndarray) -> list[tuple[float, float]]:
+    spoken = np.bincount(rows - rows.min()) > 0
+    return frames[rows.min() : rows.max() + 1].spans(bridge(spoken, _PAUSE))
+
+
+def _active(frames: Frames, dominated: np.ndarray) -> list[np.ndarray]:
     if len(dominated) == 1:
-        return dominated
+        return list(dominated)
     # Amid overlap both talk, whoever is louder. Elsewhere, brief changes of lead are slips.
     overlap = smooth(frames.state == State.OVERLAP, 31) > 0.25
-    shares = smooth(np.array(dominated), 41)
+    shares = smooth(dominated, 41)
     speech = np.any(dominated, axis=0)
     active = []
     for own, share, other in zip(dominated, shares, shares[::-1], strict=True):
@@ -65,7 +74,11 @@ def _active(frames: Frames, dominated: list[np.ndarray]) -> list[np.ndarray]:
     return active
 
 
-def _usual_pitches(frames: Frames, lead: np.ndarray, talkers: int) -> np.ndarray:
+def _usual_pitches(frames: Frames, passages: list[_Shared], talkers: int) -> np.ndarray:
+    lead = np.full(len(frames), -1, np.int32)
+    for each in passages:
+        for talker, own in zip(each.talkers, each.dominated, strict=True):
+            lead[each.rows][own] = talker
     alone = frames.state == State.USABLE
     pitch, lead = np.log(np.fmax(*frames.f0[alone].T)), lead[alone]
     heard = [pitch[lead == index] for index in range(talkers)]

@@ -12,10 +12,11 @@ class Voice:
     frames: float
     vector: np.ndarray
     """The encoder's."""
-    scores: np.ndarray
-    """(enrolled,) log likelihood ratios against a voice in general."""
+    evidence: np.ndarray
+    """(enrolled, 3) see `mixtures.evidence`."""
     noisiness: float
-    overlap: float
+    paired: float
+    """The frames whose evidence comes from a model of two talkers at once."""
     parts: tuple[tuple[int, np.ndarray], ...]
     """For each passage, its first frame's number and which of its frames these are."""
 
