@@ -12,28 +12,33 @@ from benchmarks.accuracy import figures, plans
 from benchmarks.common import Figure, main
 from models.evaluation import evaluate
 from models.evaluation.naming import Namer
-from models.methods.auto import AutoMethod, hearing, method, scene
+from models.methods.auto import AutoMethod, hearing, method, mixtures, scene
 
-_NOISE, _PAIR, _SEATS = (
-    "office/factory+engine/snr=0",
-    "two-talkers/tir=10",
-    "two-talkers/office-45-degrees",
-)
+_NOISE, _LATER = "office/factory+engine/snr=0", "one-talker/later"
+_PAIR, _SEATS = "two-talkers/tir=10", "two-talkers/office-45-degrees"
+
+
+def _silence(frames, real=scene._draw_noise):
+    return np.zeros_like(real(frames))
 
 
 def _silent_voiceprints(gallery, band, real=method._prints):
     return np.zeros_like(real(gallery, band))
 
 
-def _no_scores(self, power):
-    return np.zeros((len(self.shortlist), len(power)), np.float32)
+def _one_at_a_time(self, voices, *_):
+    return (len(self._prints),) * 2, [voice.evidence for voice in voices]
+
+
+def _no_colouring(self, residuals):
+    return np.zeros(residuals.shape[1])
 
 
 _REMOVALS = {
-    "noise-matching": ((scene, "_quietest", lambda power, frames: 0 * power[:1]), (_NOISE,)),
-    "voiceprints": ((method, "_prints", _silent_voiceprints), (_NOISE, "one-talker/later", _PAIR)),
-    "mixtures": ((scene.Scene, "scores", _no_scores), (_NOISE, "one-talker/later")),
-    "overlap-models": ((hearing, "_MUCH_OVERLAP", np.inf), (_PAIR,)),
+    "noise-matching": ((scene, "_draw_noise", _silence), (_NOISE,)),
+    "voiceprints": ((method, "_prints", _silent_voiceprints), (_NOISE, _LATER, _PAIR)),
+    "colouring": ((mixtures.Mixtures, "colouring", _no_colouring), (_NOISE, _LATER)),
+    "overlap": ((hearing.Hearing, "_together", _one_at_a_time), (_PAIR, _SEATS)),
     "direction": ((hearing, "shares_by_direction", lambda passage, noise: None), (_SEATS,)),
 }
 
@@ -48,7 +53,7 @@ class Without(AutoMethod):
 def run(data: Path) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as out:
         plan = next(plan for part, _, plan in plans(data, Path(out)) if part == "everyday")
-        for condition in (_NOISE, "one-talker/later", _PAIR, _SEATS):
+        for condition in (_NOISE, _LATER, _PAIR, _SEATS):
             names = [f"without-{part}" for part, (_, on) in _REMOVALS.items() if condition in on]
             narrowed = replace(plan, conditions=(condition,), methods=("auto", *names), jobs=1)
             findings = evaluate("everyday", narrowed, peers=[Namer(Without(n)) for n in names])

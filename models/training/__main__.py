@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,11 @@ from dsp import asset_path
 from models.training import encoder, pitch, voices
 from models.training.material import Material
 
-_TRAINERS = {"pitch": pitch.train, "encoder": encoder.train, "voices": voices.train}
+_TRAINERS: dict[str, Callable[[Material, int], dict[str, np.ndarray]]] = {
+    "pitch": pitch.train,
+    "encoder": encoder.train,
+    "voices": voices.train,
+}
 
 
 def main() -> None:

@@ -24,7 +24,7 @@ class Background:
     kinship: np.ndarray
     """(sounds, sounds): how far a speaker's way with one sound shows in another."""
     split_weights: np.ndarray
-    """From a passage's `hearing.Split.cues` to the log odds that it holds two talkers."""
+    """From a passage's `splitting.signs_of_two` to the log odds that it holds two talkers."""
     naming_weights: np.ndarray
     """From a voice's `naming.Namer.cues` to log likelihood ratios."""
 

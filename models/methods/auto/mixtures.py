@@ -44,7 +44,7 @@ class Mixtures:
 
     def colouring(self, residuals: np.ndarray) -> np.ndarray:
         """Return the nats a frame that a filter would win, given (pools, speakers) mean errors."""
-        return np.vecdot(residuals, self._precision @ residuals, axis=0) / 2
+        return (residuals * (self._precision @ residuals)).sum(axis=0) / 2
 
     def _score(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each sound's share of each frame, and each speaker's log likelihood of it."""

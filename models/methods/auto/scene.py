@@ -45,7 +45,7 @@ class Scene:
         self.noise = power[quiet].mean(axis=0)
         self.noisiness = float(np.clip(1 + np.log10(noise / self.level) / 2, 0, 1.5))
         """0 where speech stands 20 dB or more above the noise, and 1 where they are level."""
-        draws = (power[quiet] / self.level)[_DRAWS % len(quiet)]
+        draws = _draw_noise(power[quiet] / self.level)
         speakers = [Spectra.fetch(gallery, speaker) for speaker in shortlist]
         self.mixtures = Mixtures(
             *self._adapt(speakers, draws, background),
@@ -87,6 +87,11 @@ class Scene:
         for sound, share, out in zip(clean, shares, noisy, strict=True):
             covariance_of_sum(sound, spread, share, out)
         return noisy
+
+
+def _draw_noise(quiet: np.ndarray) -> np.ndarray:
+    """Return enough random frames of noise for the longest enrollment."""
+    return quiet[_DRAWS % len(quiet)]
 
 
 def _beside(spectra: np.ndarray, draws: np.ndarray) -> np.ndarray:
