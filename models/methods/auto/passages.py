@@ -16,6 +16,7 @@ _SHORTEST_CUT = int(1.2 * FRAME_RATE)
 _PAUSE = int(0.8 * FRAME_RATE)
 _SCENE = 24 * FRAME_RATE
 _SCENE_MARGIN = FRAME_RATE
+_SURE_PITCH = 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,10 @@ def cut(frames: Frames) -> list[slice]:
             found.append(slice(first, middle))
             first = middle
         found.append(slice(first, last + 1))
-    return [rows for rows in found if frames.voiced[rows].sum() >= 5] or found[:1]
+    # Breath on a microphone gets a pitch here and there, but never a sure one.
+    sure = (frames.confidence > _SURE_PITCH).any(axis=1)
+    pitched = [rows for rows in found if frames.voiced[rows].sum() >= 5] or found[:1]
+    return [rows for rows in pitched if sure[rows].sum() >= 3] or pitched
 
 
 def by_scene(passages: list[slice]) -> Iterator[tuple[slice, list[slice]]]:

@@ -10,7 +10,7 @@ from dsp.frames import bridge, runs, widen
 from models.methods.auto.passages import smooth
 from models.methods.auto.voice import Voice
 
-_PAUSE, _MASKED = 24, 50
+_PAUSE, _MASKED = 30, 50
 """Frames that a talker is taken to speak through: anywhere, and beside a second talker."""
 _PITCH_SPREAD = 0.16
 _NEARBY = FRAME_RATE // 2
