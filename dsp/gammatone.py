@@ -37,7 +37,7 @@ class GammatoneBank:
         """Filter the next 16 kHz samples. Returns float32 shaped (samples, channels)."""
         out = np.empty((len(samples), self._state.shape[1]), dtype=np.float32)
         _filter(np.ascontiguousarray(samples, np.float32), self._coefficients, self._state, out)
-        return np.ascontiguousarray(out[:, : len(self.delays)])
+        return out[:, : len(self.delays)]
 
 
 @kernel

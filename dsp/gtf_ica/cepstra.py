@@ -22,8 +22,8 @@ HOP = 240
 _FFT_SIZE = 1024
 _A = 87.6
 _WINDOW = (np.hamming(2 * HOP) / (1 + np.log(_A))).astype(np.float32)
-_BATCH = 24
-_TRANSFORMED_AT_ONCE = 4
+_BATCH = 48
+_FRAMES_AT_ONCE = 8
 """The spectra of more frames would not stay in the processor's cache."""
 
 EVERYWHERE = (-np.inf, np.inf)
@@ -62,7 +62,7 @@ class CepstrumStream:
             (GammatoneBank(CENTRES), Framer(HOP, HOP, HOP)) for _ in range(min(channels, 2))
         ]
         self._padded = np.zeros(
-            (len(self._ears), _TRANSFORMED_AT_ONCE, BANDS, _FFT_SIZE), np.float32
+            (len(self._ears), _FRAMES_AT_ONCE, BANDS, _FFT_SIZE), np.float32
         )
         self._frame = 0
 
@@ -101,10 +101,9 @@ class CepstrumStream:
                 for side, (bank, framer) in enumerate(self._ears)
             ]
             kept = np.flatnonzero(keep[batch])
-            if len(kept):
-                groups = np.array_split(kept, -(-len(kept) // _TRANSFORMED_AT_ONCE))
-                values = [self._cepstra(bands, group, rms[batch][group]) for group in groups]
-                yield Cepstra(times[batch][kept], np.concatenate(values))
+            for start in range(0, len(kept), _FRAMES_AT_ONCE):
+                group = kept[start : start + _FRAMES_AT_ONCE]
+                yield Cepstra(times[batch][group], self._cepstra(bands, group, rms[batch][group]))
 
     def _cepstra(self, bands: list[np.ndarray], frames: np.ndarray, rms: np.ndarray) -> np.ndarray:
         padded = self._padded[:, : len(frames)]

@@ -3,11 +3,14 @@
 import numpy as np
 
 from dsp.gtf_ica.settings import RECIPE, Settings
+from dsp.kernel import kernel
 
 _TOLERANCE = 1e-4
 _MOST_POLISHES = 50
 _RELATIVE_RIDGE = 1e-6
 """Of the mean eigenvalue. It keeps a singular frame finite when there is no other ridge."""
+_ODD, _EVEN = np.array([[1, 378, 17325, 135135], [28, 3150, 62370, 135135]], np.float32)
+_SATURATED = np.float32(4.97)
 
 
 def unmix(observations: np.ndarray, settings: Settings = RECIPE) -> np.ndarray:
@@ -31,8 +34,7 @@ def rotate(white: np.ndarray, steps: int) -> np.ndarray:
     moving = np.arange(count)
     for step in range(steps):
         before = rotations[moving]
-        squashed = np.tanh(before @ white if step else white)
-        slopes = 1 - np.vecdot(squashed, squashed) / samples
+        squashed, slopes = _squash(before @ white if step else white)
         update = squashed @ white.mT / samples - slopes[..., None] * before
         # A component's sign is arbitrary: keep each row pointing the way it did.
         update *= np.where(np.vecdot(update, before) < 0, -1, 1).astype(white.dtype)[..., None]
@@ -42,6 +44,26 @@ def rotate(white: np.ndarray, steps: int) -> np.ndarray:
             break
         moving, white = moving[unsettled], white[unsettled]
     return rotations
+
+
+@kernel
+def _squash(components: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return tanh of (frames, bands, samples) values, and its mean slope over the samples.
+
+    Lambert's continued fraction, cut short, is within 1e-4 of tanh and unlike that it vectorises.
+    """
+    squashed, slopes = np.empty_like(components), np.empty_like(components[..., 0])
+    for frame, band in np.ndindex(slopes.shape):
+        row, out, energy = components[frame, band], squashed[frame, band], np.float32(0)
+        for n in range(len(row)):
+            x = min(max(row[n], -_SATURATED), _SATURATED)
+            odd = even = np.float32(0)
+            for k in range(len(_ODD)):
+                odd, even = odd * x * x + _ODD[k], even * x * x + _EVEN[k]
+            out[n] = x * odd / even
+            energy += out[n] * out[n]
+        slopes[frame, band] = 1 - energy / len(row)
+    return squashed, slopes
 
 
 def _nearest_rotation(matrices: np.ndarray) -> np.ndarray:

@@ -44,7 +44,7 @@ class Periphery:
 
     def push(self, samples: np.ndarray) -> np.ndarray:
         """Take a multiple of ``step`` samples. Returns (samples / step, channels)."""
-        bands = self._bank.filter(samples)
+        bands = np.ascontiguousarray(self._bank.filter(samples))
         _take_envelopes(bands, self.low_count, ENVELOPE_FILTER, self._state)
         return bands[:: self._step]
 
