@@ -41,12 +41,17 @@ def run(data: Path, full: bool = False) -> Iterator[Figure]:
         for size in sizes:
             yield from with_library(data, out, size)
         if shutil.which("taskset"):
-            yield from one_long_file(data, out)
-        yield from folder(data, out, files=16 if full else 8)
+            yield from one_long_file(data, out, 3600 if full else 300)
+            yield from folder(data, out, files=16 if full else 8)
 
 
-def twovox(*arguments: object, **environment: str) -> Cost:
-    return run_process([*TWOVOX, *map(str, arguments)], **environment)
+def twovox(*arguments: object) -> Cost:
+    return run_process([*TWOVOX, *map(str, arguments)])
+
+
+def on_one_core_and_two(*arguments: object) -> list[Cost]:
+    command = [*TWOVOX, *map(str, arguments)]
+    return [run_process(["taskset", "-c", cores, *command]) for cores in ("0", "0,1")]
 
 
 def process_figures(title: str, cost: Cost) -> Iterator[Figure]:
@@ -122,10 +127,10 @@ def with_library(data: Path, out: Path, size: int) -> Iterator[Figure]:
     yield Figure(f"Library file, {title}", library.path.stat().st_size / 1e6, "MB")
 
 
-def one_long_file(data: Path, out: Path) -> Iterator[Figure]:
-    command = (*TWOVOX, "analyze", long_recording(data, 300), "--out", out)
-    one, two = (run_process(["taskset", "-c", cores, *command]) for cores in ("0", "0,1"))
-    yield Figure("`twovox analyze`, 300 s: two cores against one", one.wall / two.wall, "times")
+def one_long_file(data: Path, out: Path, seconds: int) -> Iterator[Figure]:
+    one, two = on_one_core_and_two("analyze", long_recording(data, seconds), "--out", out)
+    title = f"`twovox analyze`, {seconds} s"
+    yield Figure(f"{title}: two cores against one", one.wall / two.wall, "times as fast")
 
 
 def folder(data: Path, out: Path, files: int) -> Iterator[Figure]:
@@ -133,7 +138,7 @@ def folder(data: Path, out: Path, files: int) -> Iterator[Figure]:
     for number in range(files):
         shutil.copy(long_recording(data, 60), out / "folder" / f"{number}.wav")
     command = ("identify", out / "folder", "--library", library_of(data, 38).path)
-    one, two = (twovox(*command, LOKY_MAX_CPU_COUNT=cores) for cores in "12")
+    one, two = on_one_core_and_two(*command)
     title = f"`twovox identify`, {files} files of 60 s"
     yield from process_figures(f"{title}, two cores", two)
     yield Figure(f"{title}: two cores against one", one.wall / two.wall, "times as fast")

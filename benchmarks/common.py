@@ -66,11 +66,11 @@ def best_of(call: Callable[[], object], repeats: int = 3) -> Cost:
     return Cost(min(cost.wall for cost in costs), min(cost.cpu for cost in costs))
 
 
-def run_process(command: Sequence[str | Path], **environment: str) -> Cost:
+def run_process(command: Sequence[str | Path]) -> Cost:
     """Run a command, which must succeed. Memory is summed over it and its workers."""
     cost, before, began = Cost(), os.times(), time.perf_counter()
     with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | environment)
+        process = subprocess.Popen(command, stdout=log, stderr=log)
         with ThreadPoolExecutor(1) as watcher:
             peak = watcher.submit(_peak_mb, process)
             status = process.wait()

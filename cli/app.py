@@ -1,5 +1,6 @@
 """The entry point. Command modules import the library only when they run, so that help is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -52,6 +53,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # The matrices here are small: more threads would only compete with the workers.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    # Imports make a million objects and no garbage; looking for some takes a tenth of the start.
+    gc.set_threshold(20_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = list(sys.argv[1:] if arguments is None else arguments)

@@ -1,6 +1,6 @@
 """Audio in and out, and all that is measured from it. Arrays in, arrays or frozen values out."""
 
-from dsp.analysis import Analyzer, Recording, analyze, warm_up
+from dsp.analysis import Analyzer, Recording, analyze
 from dsp.assets import asset_path
 from dsp.atomic import atomic
 from dsp.audio import RATE, Audio, Progress, Source, no_progress
@@ -42,6 +42,5 @@ __all__ = [
     "find_audio",
     "no_progress",
     "read_audio",
-    "warm_up",
     "write_audio",
 ]

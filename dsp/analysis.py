@@ -1,25 +1,26 @@
 """The one streaming analysis that serves files and the microphone."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
+from contextlib import closing
 from dataclasses import replace
 from itertools import starmap
 
 import numpy as np
 
 from dsp.ahead import ahead
-from dsp.audio import RATE, Audio, Progress, Source, no_progress
+from dsp.audio import Progress, Source, no_progress
 from dsp.backlog import Backlog
 from dsp.cochleagram import Cochleagram
 from dsp.conditioning import Conditioner
 from dsp.frames import FRAME_RATE, HOP, Frames, State
 from dsp.level import LevelTracker, decibels
-from dsp.pitch.settings import TRACKERS, PitchSettings
+from dsp.pitch.settings import PitchSettings
 from dsp.pitch.tracker import LOOKAHEAD_FRAMES, PitchTracker
 from dsp.spectrum import MelSpectra
 
 _SILENT_BELOW_PEAK_DB = 45.0
 _SILENT_ABOVE_FLOOR_DB = 6.0
-_BATCH = 100 * HOP
+_BATCH = 150 * HOP
 """Long blocks are worked through in pieces, which bounds memory and keeps to the cache."""
 _WINDOW_POWER_GAIN = 4 / 3
 """From the sum of the mel bands to the signal's mean square."""
@@ -53,12 +54,14 @@ class Analyzer:
         pieces = self._pieces(self._conditioner.push(block))
         return Frames.join([nothing, *map(self._advance, pieces)])
 
-    def run(self, blocks: Iterable[np.ndarray]) -> Iterator[Frames]:
+    def run(self, blocks: Iterable[np.ndarray]) -> Generator[Frames, None, None]:
         """Push every block and finish, with the three stages sharing the processor's cores."""
         pieces = (x for block in blocks for x in self._pieces(self._conditioner.push(block)))
         measured = ahead((pair, self._measure(pair)) for pair in pieces)
         sensed = ahead((self._tracker.sense(pair), fields) for pair, fields in measured)
-        yield from starmap(self._decide, sensed)
+        # Closed in this order, no thread is still reading ``blocks`` once the caller has left.
+        with closing(measured), closing(sensed):
+            yield from starmap(self._decide, sensed)
         yield self.finish()
 
     def provisional(self) -> Frames:
@@ -135,8 +138,3 @@ class Recording:
     @property
     def frames(self) -> Frames:
         return self.analyze()
-
-
-def warm_up(tracker: str = TRACKERS[0]) -> None:
-    """Compile or load the analysis kernels now, so that the first real block is not held up."""
-    analyze(Audio(np.zeros((RATE // 10, 2), np.float32)), PitchSettings(tracker))

@@ -10,10 +10,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from dsp import asset_path, warm_up
+from dsp import asset_path
 from gui import theme
 from gui.jobs import explain
 from gui.window import Window
+from models.identification import warm_up
 
 
 def run(path: Path | None = None, demo: bool = False, library: Path | None = None) -> int:

@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from dsp import FRAME_RATE, AudioError, Progress, Recording, Source, TwovoxError, no_progress
+from dsp import (
+    FRAME_RATE,
+    AudioError,
+    Progress,
+    Recording,
+    Source,
+    TwovoxError,
+    asset_path,
+    no_progress,
+    read_audio,
+)
 from models.library import Library, clean_name
 from models.method import Gallery
 from models.methods import METHODS
@@ -51,6 +61,13 @@ def identify_if_long_enough(
         return identify(recording, library, method, options, progress)
     except TooLittleSpeech as error:
         return nobody(recording, method, str(error))
+
+
+def warm_up() -> None:
+    """Compile or load the default method's kernels now, so that no answer is held up by that."""
+    recording = Recording(read_audio(asset_path("demo/scene.flac"), end=2))
+    method = METHODS["auto"]
+    method.identify(recording, Gallery.of({"": method.enroll([recording])}), Options(talkers=2))
 
 
 def candidates(

@@ -61,9 +61,7 @@ class CepstrumStream:
         self._ears = [
             (GammatoneBank(CENTRES), Framer(HOP, HOP, HOP)) for _ in range(min(channels, 2))
         ]
-        self._padded = np.zeros(
-            (len(self._ears), _FRAMES_AT_ONCE, BANDS, _FFT_SIZE), np.float32
-        )
+        self._padded = np.zeros((len(self._ears), _FRAMES_AT_ONCE, BANDS, _FFT_SIZE), np.float32)
         self._frame = 0
 
     @property

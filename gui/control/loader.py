@@ -2,24 +2,26 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from dsp import Analyzer, Audio, AudioFile, Frames, PitchSettings, Progress, TwovoxError
+from dsp import FRAME_RATE, Analyzer, Audio, AudioFile, Frames, PitchSettings, Progress, TwovoxError
 from gui import demo
 from gui.document import Document, Phase
 from gui.jobs import Jobs
 from gui.storage import AudioStore
 from gui.units import clock
-from gui.viewport import FIRST_WIDTH
 from models.project import Project, load_project
 
-TURN = 0.1
-"""Seconds that reading and analysis each get in turn, and so how often the picture grows."""
+GROWTH_SECONDS = 0.1
+READ_AHEAD = 10
+"""Blocks read for each one analysed, so that the whole waveform shows long before the pitch."""
 
 
 @dataclass(frozen=True)
@@ -136,28 +138,28 @@ def _analyse(
     settings: PitchSettings,
     length: float,
     progress: Progress,
-) -> Iterator[Frames | None]:
-    """Analyse the first screen, then read and analyse by turns. Reading is done long before."""
-    reading = _read_for_a_turn(audio, unread)
-    yield None
-    analyzer, second = Analyzer(audio.rate, audio.channels, settings), 0
-    while reading or second < audio.duration:
-        parts, deadline = [], time.monotonic() + TURN
-        while second + reading < audio.duration and time.monotonic() < deadline:
-            parts.append(analyzer.push(audio.between(second, second + 1).samples))
-            second += 1
-        progress(second / max(length, audio.duration))
-        yield Frames.join(parts) if parts else None
-        if reading and (second >= FIRST_WIDTH or second + 1 >= audio.duration):
-            reading = _read_for_a_turn(audio, unread)
-    yield analyzer.finish()
+) -> Iterator[Frames]:
+    """Yield what is analysed, a few times a second."""
+    analyzer, parts, due = Analyzer(audio.rate, audio.channels, settings), [], 0.0
+    with closing(analyzer.run(_read_ahead(audio, unread))) as analysed:
+        for frames in analysed:
+            parts.append(frames)
+            progress((frames.first + len(frames)) / FRAME_RATE / max(length, audio.duration))
+            if time.monotonic() > due:
+                yield Frames.join(parts)
+                parts, due = [], time.monotonic() + GROWTH_SECONDS
+    if parts:
+        yield Frames.join(parts)
 
 
-def _read_for_a_turn(audio: AudioStore, unread: Iterator[np.ndarray]) -> bool:
-    """Return whether there may be more to read."""
-    deadline = time.monotonic() + TURN
-    for block in unread:
-        audio.append(block)
-        if time.monotonic() > deadline:
-            return True
-    return False
+def _read_ahead(audio: AudioStore, unread: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
+    """Yield the audio a second at a time, while the store fills many times as fast."""
+    start = 0.0
+    while True:
+        for block in islice(unread, READ_AHEAD):
+            audio.append(block)
+        stretch = audio.between(start, start + 1)
+        if not stretch.duration:
+            return
+        yield stretch.samples
+        start = stretch.start + stretch.duration

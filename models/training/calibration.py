@@ -74,7 +74,7 @@ def _record(
     cuts = passages.cut(frames)
     if len(cuts) != 1 or frames.speech_seconds < 0.5:
         return
-    (hearing,) = next(method.hearings(frames, cuts, gallery, WIDE))
+    (hearing,) = method.hearings(frames, cuts, gallery, WIDE)
     found.split_cues.append(hearing.signs_of_two())
     found.two_talkers.append(len(places) == 2)
     namer = method.namer(gallery, WIDE)

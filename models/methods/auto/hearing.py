@@ -41,7 +41,6 @@ class Hearing:
         """``prints`` holds every enrolled speaker's voiceprint."""
         self._passage, self._scene, self._background = passage, scene, background
         self._enrolled, self._prints = len(prints), prints[scene.shortlist]
-        self._fit = self._fit_to(passage.power)
         self._closed_set = closed_set
 
     def voices(self, doubt: float) -> list[Voice]:
@@ -55,10 +54,14 @@ class Hearing:
         return self._unseated() if self._shares is None else self._seated(self._shares)
 
     def as_one(self) -> Voice:
-        return self._voice(self._passage.speech, self._passage.vectors, self._fit)
+        return self._part(self._passage.speech)
 
     def signs_of_two(self) -> np.ndarray:
         return signs_of_two(self._passage, self._split, self._scene.noisiness, self._background)
+
+    @cached_property
+    def _fit(self) -> Fit:
+        return self._scene.mixtures.fit(self._scene.features(self._passage.power))
 
     @cached_property
     def _shares(self) -> np.ndarray | None:
@@ -90,7 +93,8 @@ class Hearing:
             power = total * (share + _LEAK)
             own = passage.speech & (smooth(share.mean(axis=1), 3) > 0.5)
             vectors = frame_vectors(power, self._scene.band, self._background)
-            voices.append(self._voice(own, vectors, self._fit_to(power)))
+            fit = self._scene.mixtures.fit(self._scene.features(power)[own])
+            voices.append(self._voice(own, vectors, fit.evidence(own[own])))
         _, evidence = self._together(voices, total, shares, _DIRECTION_TRUST)
         return list(map(_paired, voices, evidence))
 
@@ -126,17 +130,17 @@ class Hearing:
         return divmod(int(joint.argmax()), len(joint))
 
     def _divided(self, first: np.ndarray) -> list[Voice]:
-        passage = self._passage
-        return [
-            self._voice(passage.speech & own, passage.vectors, self._fit) for own in (first, ~first)
-        ]
+        return [self._part(self._passage.speech & own) for own in (first, ~first)]
 
-    def _voice(self, own: np.ndarray, vectors: np.ndarray, fit: Fit) -> Voice:
+    def _part(self, own: np.ndarray) -> Voice:
+        return self._voice(own, self._passage.vectors, self._fit.evidence(own))
+
+    def _voice(self, own: np.ndarray, vectors: np.ndarray, evidence: np.ndarray) -> Voice:
         count = float(own.sum())
         return Voice(
             frames=count,
             vector=vectors[own].sum(axis=0),
-            evidence=self._for_everyone(fit.evidence(own)),
+            evidence=self._for_everyone(evidence),
             noisiness=count * self._scene.noisiness,
             paired=0,
             parts=((self._passage.frames.first, own),),
@@ -149,9 +153,6 @@ class Hearing:
             everyone[:] = np.median(evidence, axis=0)
             everyone[self._scene.shortlist] = evidence
         return everyone
-
-    def _fit_to(self, power: np.ndarray) -> Fit:
-        return self._scene.mixtures.fit(self._scene.features(power))
 
 
 def _paired(voice: Voice, evidence: np.ndarray) -> Voice:

@@ -1,13 +1,14 @@
 """The steps of the default method, in order."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from dsp import FRAME_RATE, Frames, Progress, Recording, no_progress
+from dsp.ahead import side_by_side
 from models.method import Gallery, Model
 from models.methods.auto import encoder, passages, speaker, turns
 from models.methods.auto.background import Background, shipped
@@ -62,13 +63,17 @@ class AutoMethod:
         expected = options.talkers
         # Told of more talkers than there are passages, we must find two in one.
         doubt = 0.0 if expected is None else -np.inf if expected > len(cuts) else -1.0
-        talkers = Talkers(namer, expected)
-        for scene in self.hearings(frames, cuts, gallery, band, options.closed_set, progress):
-            talkers.add(
-                [hearing.as_one() for hearing in scene]
-                if expected == 1
-                else [v for hearing in scene for v in hearing.voices(doubt)]
-            )
+
+        def voices_in(scene: list[slice]) -> list[Voice]:
+            hearings = self.hearings(frames, scene, gallery, band, options.closed_set)
+            if expected == 1:
+                return [hearing.as_one() for hearing in hearings]
+            return [voice for hearing in hearings for voice in hearing.voices(doubt)]
+
+        talkers, scenes = Talkers(namer, expected), list(passages.by_scene(cuts))
+        for done, voices in enumerate(side_by_side(voices_in, scenes), 1):
+            talkers.add(voices)
+            progress(done / len(scenes))
         named = _name(talkers.finish(), namer, options)
         notes = (_TELEPHONE_NOTE,) if band is TELEPHONE and gallery.names else ()
         return Identification(self.name, *_report(frames, named, namer, gallery), notes)
@@ -86,16 +91,13 @@ class AutoMethod:
         gallery: Gallery,
         band: Band,
         closed_set: bool = False,
-        progress: Progress = no_progress,
-    ) -> Iterator[list[Hearing]]:
-        """Yield the passages of one scene after another."""
-        background, prints, speech = self.background, _prints(gallery, band), frames.speech
-        for span, group in passages.by_scene(cuts):
-            progress(span.start / len(frames))
-            heard = [Passage.of(frames[rows], speech[rows], band, background) for rows in group]
-            shortlist = np.argsort(-self._resemblance(heard, prints))[:SHORTLIST]
-            scene = Scene(frames[span], band, gallery, sorted(shortlist), background)
-            yield [Hearing(passage, scene, prints, background, closed_set) for passage in heard]
+    ) -> list[Hearing]:
+        """Return the passages of one scene."""
+        background, prints = self.background, _prints(gallery, band)
+        heard = [Passage.of(frames, rows, band, background) for rows in cuts]
+        shortlist = np.argsort(-self._resemblance(heard, prints))[:SHORTLIST]
+        scene = Scene(passages.around(frames, cuts), band, gallery, sorted(shortlist), background)
+        return [Hearing(passage, scene, prints, background, closed_set) for passage in heard]
 
     def _resemblance(self, heard: list[Passage], prints: np.ndarray) -> np.ndarray:
         """Score each speaker by the best passage, and the best second, to be had for them."""
@@ -113,7 +115,7 @@ class AutoMethod:
             # One telephone take in the library should cost only recordings that it might match.
             prints = _prints(gallery, TELEPHONE)[by_telephone]
             for rows in cuts:
-                passage = Passage.of(frames[rows], speech[rows], TELEPHONE, self.background)
+                passage = Passage.of(frames, rows, TELEPHONE, self.background)
                 if self._resemblance([passage], prints).max() > _PLAUSIBLE:
                     return TELEPHONE
         return WIDE

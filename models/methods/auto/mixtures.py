@@ -38,7 +38,7 @@ class Mixtures:
 
     def fit(self, features: np.ndarray) -> "Fit":
         """Score frames in which one person speaks."""
-        batches = np.array_split(features, -(-len(features) // _FRAMES_AT_ONCE))
+        batches = np.array_split(features, 1 + len(features) // _FRAMES_AT_ONCE)
         shares, totals = map(np.hstack, zip(*map(self._score, batches), strict=True))
         return Fit(self, features, shares, totals[:GENERAL] - totals[GENERAL])
 
@@ -50,7 +50,7 @@ class Mixtures:
         """Return each sound's share of each frame, and each speaker's log likelihood of it."""
         white = self._whitening @ features.transpose(1, 2, 0).copy()
         white -= self._white_means[..., GENERAL:]
-        white = white.reshape(len(white), -1, len(features))
+        white = white.reshape(len(white), 2 * white.shape[2], len(features))
         offsets, constants = self._offsets
         logs = offsets @ white
         logs += constants[..., None]

@@ -15,7 +15,6 @@ _LONGEST = int(4.2 * FRAME_RATE)
 _SHORTEST_CUT = int(1.2 * FRAME_RATE)
 _PAUSE = int(0.8 * FRAME_RATE)
 _SCENE = 24 * FRAME_RATE
-_SCENE_MARGIN = FRAME_RATE
 _SURE_PITCH = 0.95
 
 
@@ -30,9 +29,9 @@ class Passage:
     """(frames, size) the encoder's, and zero where there is no speech."""
 
     @classmethod
-    def of(
-        cls, frames: Frames, speech: np.ndarray, band: Band, background: Background
-    ) -> "Passage":
+    def of(cls, whole: Frames, rows: slice, band: Band, background: Background) -> "Passage":
+        frames, context = whole[rows], around(whole, [rows])
+        speech = context.speech[frames.first - context.first :][: len(frames)]
         power = np.exp(frames.mel, dtype=np.float32)
         return cls(frames, speech, power, frame_vectors(power, band, background) * speech[:, None])
 
@@ -58,19 +57,24 @@ def cut(frames: Frames) -> list[slice]:
             first = middle
         found.append(slice(first, last + 1))
     # Breath on a microphone gets a pitch here and there, but never a sure one.
-    sure = (frames.confidence > _SURE_PITCH).any(axis=1)
+    sure = np.fmax(*frames.confidence.T) > _SURE_PITCH
     pitched = [rows for rows in found if frames.voiced[rows].sum() >= 5] or found[:1]
     return [rows for rows in pitched if sure[rows].sum() >= 3] or pitched
 
 
-def by_scene(passages: list[slice]) -> Iterator[tuple[slice, list[slice]]]:
-    """Group passages that lie close enough to share one noise; yield each group's rows too."""
+def by_scene(passages: list[slice]) -> Iterator[list[slice]]:
+    """Group passages that lie close enough to share one noise."""
     group: list[slice] = []
     for rows, following in zip(passages, [*passages[1:], None], strict=True):
         group.append(rows)
         if following is None or following.stop - group[0].start > _SCENE:
-            yield slice(max(0, group[0].start - _SCENE_MARGIN), rows.stop + _SCENE_MARGIN), group
+            yield group
             group = []
+
+
+def around(frames: Frames, passages: list[slice]) -> Frames:
+    """Return the frames from a second before some passages to a second after."""
+    return frames[max(0, passages[0].start - FRAME_RATE) : passages[-1].stop + FRAME_RATE]
 
 
 def smooth(values: np.ndarray, width: int) -> np.ndarray:
