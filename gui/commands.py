@@ -7,8 +7,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from gui import theme
-from gui.dialogs.files import settings
 from gui.dialogs.help import describe_keys
+from gui.settings import settings
 
 
 class Commands(QObject):

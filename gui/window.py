@@ -16,20 +16,21 @@ from gui.control.loader import Loader
 from gui.control.opener import Opener
 from gui.control.tools import Tools
 from gui.control.transport import Transport
-from gui.dialogs.files import settings
 from gui.dialogs.options import OptionsDialog
 from gui.document import Document, Phase
-from gui.gtf_panel import GtfPanel
 from gui.jobs import Jobs
 from gui.lanes.timeline import Timeline
 from gui.live import Live
 from gui.menubar import MenuBar
+from gui.panels.banner import Banner
 from gui.panels.correlogram import CorrelogramPanel
+from gui.panels.gtf_ica import GtfPanel
 from gui.panels.result import ResultPanel
 from gui.panels.speakers import SpeakersPanel
 from gui.panels.statistics import StatisticsPanel
-from gui.panels.status import Banner, StatusBar
+from gui.panels.status import StatusBar
 from gui.roster import Roster
+from gui.settings import settings
 from gui.welcome import Welcome
 from gui.workspace import Workspace
 

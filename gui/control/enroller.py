@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from dsp import Progress, Source
-from gui.dialogs.choices import ask_choices
 from gui.dialogs.files import ask_folder, ask_recordings
+from gui.dialogs.form import ask_choices
 from gui.dialogs.name import NameDialog
 from gui.document import Document, Phase
 from gui.jobs import Jobs

@@ -15,12 +15,13 @@ from dsp.annotations import SUFFIXES as LABEL_SUFFIXES
 from dsp.annotations import read_labels
 from gui import demo
 from gui.control.loader import Loader
-from gui.dialogs.files import ask_file, ask_folder, settings
+from gui.dialogs.files import ask_file, ask_folder
 from gui.dialogs.options import ChannelsDialog, PitchDialog
 from gui.document import Document
 from gui.jobs import Jobs
 from gui.live import Live
 from gui.roster import Roster
+from gui.settings import settings
 
 MOST_RECENT = 10
 

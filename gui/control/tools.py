@@ -6,13 +6,14 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from gui.batch_view import BatchView
 from gui.control.opener import Opener
+from gui.dialogs.batch import BatchView
+from gui.dialogs.evaluate import EvaluateDialog
+from gui.dialogs.library import LibraryDialog
+from gui.dialogs.mix import MixDialog
 from gui.document import Document
 from gui.jobs import Jobs
-from gui.library_dialog import LibraryDialog
 from gui.roster import Roster
-from gui.tools import EvaluateDialog, MixDialog
 
 
 class Tools(QObject):

@@ -1,1 +1,1 @@
-"""The window's small dialogs."""
+"""The dialogs, and the forms, tables and fields that they share."""

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
 
-from gui.dialogs.choices import FormDialog, checkbox
-from gui.dialogs.files import ask_folder, settings
+from gui.dialogs.files import ask_folder
+from gui.dialogs.form import FormDialog, checkbox
+from gui.settings import settings
 from models.export import FORMATS
 
 

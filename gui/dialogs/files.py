@@ -3,17 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import platformdirs
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from dsp import AUDIO_SUFFIXES
-
-
-def settings() -> QSettings:
-    """Return what the window remembers between runs."""
-    path = platformdirs.user_config_path("twovox", appauthor=False) / "window.ini"
-    return QSettings(str(path), QSettings.Format.IniFormat)
+from gui.settings import settings
 
 
 def ask_file(parent: QWidget, title: str, kind: str, suffixes: Iterable[str]) -> Path | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from dsp import TwovoxError
-from gui.dialogs.choices import FormDialog
+from gui.dialogs.form import FormDialog
 from gui.widgets import label
 from models.library import clean_name
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QSlider, QSpinBox, QWidget
 
 from dsp import PitchSettings
 from dsp.pitch.settings import HIGHEST_HZ, LOWEST_HZ
-from gui.dialogs.choices import Checklist, FormDialog, checkbox
+from gui.dialogs.form import Checklist, FormDialog, checkbox
 from gui.roster import Roster
 from gui.widgets import label
 from models import Options

@@ -11,9 +11,9 @@ from dsp.capture import Microphone, MicrophoneError
 from dsp.devices import Device, choose_device, input_devices
 from dsp.recorder import Recorder
 from gui import theme
-from gui.dialogs.files import settings
 from gui.jobs import Jobs
 from gui.live.meters import Meters
+from gui.settings import settings
 from gui.widgets import label, tooltip
 
 

@@ -1,1 +1,1 @@
-"""The panels on either side of the lanes."""
+"""The panels around the lanes."""

@@ -1,8 +1,8 @@
-"""The status bar with its readouts and progress, and the banner for messages."""
+"""The status bar, with its readouts and progress."""
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QStatusBar, QToolButton
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from dsp import State
 from gui import theme
@@ -11,9 +11,6 @@ from gui.jobs import Jobs
 from gui.legend import Entry, Legend
 from gui.units import clock, duration
 from gui.widgets import label, link
-
-READING_MS = 200
-"""How long a note stays for each of its letters."""
 
 
 class StatusBar(QStatusBar):
@@ -86,37 +83,3 @@ class StatusBar(QStatusBar):
         if view.talker in labels:
             entries.append((None, f"    chosen: {labels[view.talker]}"))
         self.readout.set_entries(entries)
-
-
-class Banner(QFrame):
-    """A message above the lanes. Notes leave by themselves; errors wait to be read."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.message = label(wrap=True)
-        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.dismiss = QToolButton()
-        self.dismiss.setIcon(theme.icon("close"))
-        self.dismiss.setToolTip("Dismiss (Esc)")
-        self.dismiss.clicked.connect(self.hide)
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self.hide)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(14, 4, 8, 4)
-        row.addWidget(self.message, 1)
-        row.addWidget(self.dismiss, alignment=Qt.AlignmentFlag.AlignTop)
-        self.hide()
-
-    def note(self, text: str) -> None:
-        self._show(text, "note")
-        self._timer.start(READING_MS * len(text))
-
-    def error(self, text: str) -> None:
-        self._show(text, "error")
-        self._timer.stop()
-
-    def _show(self, text: str, role: str) -> None:
-        self.message.setText(text)
-        self.setProperty("role", role)
-        self.style().polish(self)
-        self.show()

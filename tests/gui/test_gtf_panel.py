@@ -4,7 +4,7 @@ import pytest
 import dsp
 from dsp import gtf_ica
 from gui.document import Document, Phase
-from gui.gtf_panel import GtfPanel
+from gui.panels.gtf_ica import GtfPanel
 from gui.roster import Roster
 from gui.storage import AudioStore
 

@@ -5,7 +5,8 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 import dsp
-from gui.tools import EvaluateDialog, MixDialog
+from gui.dialogs.evaluate import EvaluateDialog
+from gui.dialogs.mix import MixDialog
 
 PATIENCE_MS = 180_000
 

@@ -10,9 +10,9 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from dsp import Progress
-from gui.dialogs.choices import FormDialog
+from gui.dialogs.form import FormDialog
+from gui.dialogs.path_field import PathField
 from gui.jobs import Jobs
-from gui.tools.path_field import PathField
 from gui.widgets import label
 
 _EXPERIMENTS = {

@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from dsp import Audio, Progress
-from gui.dialogs.choices import FormDialog
+from gui.dialogs.form import FormDialog
+from gui.dialogs.path_field import PathField
 from gui.jobs import Jobs
-from gui.tools.path_field import PathField
 
 
 class MixDialog(FormDialog):

@@ -20,13 +20,13 @@ from PySide6.QtWidgets import (
 from dsp import Audio, Progress
 from dsp.playback import Player
 from gui import theme
-from gui.dialogs.choices import FormDialog, ask_choices
 from gui.dialogs.files import ask_file, ask_new_file, ask_recordings
+from gui.dialogs.form import FormDialog, ask_choices
+from gui.dialogs.job_bar import JobBar
 from gui.dialogs.name import NameDialog
-from gui.job_bar import JobBar
+from gui.dialogs.tables import Table, button, button_row
 from gui.jobs import Jobs
 from gui.roster import Roster
-from gui.tables import Table, button, button_row
 from gui.units import count, duration
 from gui.widgets import label, tooltip
 from models import Enrollment, Library, Take, enroll

@@ -13,12 +13,12 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QVBoxLayout, QW
 from dsp import PitchSettings
 from gui import theme
 from gui.dialogs.files import ask_new_file
+from gui.dialogs.job_bar import JobBar
 from gui.dialogs.name import NameDialog
 from gui.dialogs.options import OptionsDialog
-from gui.job_bar import JobBar
+from gui.dialogs.tables import Table, button, button_row
 from gui.jobs import Jobs
 from gui.roster import Roster
-from gui.tables import Table, button, button_row
 from gui.units import count, duration, percent
 from gui.widgets import label
 from models import Enrollment, batch
