@@ -13,10 +13,14 @@ from dsp.errors import TwovoxError
 def atomic(path: Path | str) -> Iterator[Path]:
     """Yield an empty temporary file with the same suffix, which replaces ``path`` on success."""
     path = Path(path)
-    draft = path.with_name(f".twovox-{secrets.token_hex(6)}{path.suffix}")
+    draft = path.parent / f".twovox-{secrets.token_hex(6)}{path.suffix}"
     try:
+        if path.exists() and not path.is_file():
+            raise TwovoxError(f"Cannot write {path}: it is not an ordinary file. Name a file.")
+        # A file that its owner has made private stays so.
+        mode = path.stat().st_mode & 0o666 | 0o600 if path.exists() else 0o666
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch(exist_ok=False)
+        draft.touch(mode, exist_ok=False)
         try:
             yield draft
             with draft.open("rb+") as file:
