@@ -6,8 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
+from dsp.errors import AudioError
+
 RATE = 16_000
 """Samples per second of every analysis, whatever the recording's own rate."""
+MAX_CHANNELS = 64
 
 Progress = Callable[[float], None]
 """Told the finished share of a job, from 0 to 1. It cancels the job by raising."""
@@ -36,7 +39,10 @@ class Source(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Audio:
-    """Samples in memory or memory-mapped, shaped (samples, channels) or (samples,)."""
+    """Samples in memory or memory-mapped, shaped (samples, channels) or (samples,).
+
+    Signed 16- and 32-bit integers are scaled, so that full scale is 1.
+    """
 
     samples: np.ndarray
     rate: int = RATE
@@ -45,6 +51,14 @@ class Audio:
     def __post_init__(self) -> None:
         if self.samples.ndim == 1:
             object.__setattr__(self, "samples", self.samples[:, None])
+        if self.samples.ndim != 2 or not 0 < self.channels <= MAX_CHANNELS:
+            raise AudioError(
+                f"Audio is shaped (samples, channels), with 1 to {MAX_CHANNELS} channels, and this "
+                f"is {self.samples.shape}. If the channels come first, transpose it."
+            )
+        if self.samples.dtype in (np.int16, np.int32):
+            full_scale = np.float32(-np.iinfo(self.samples.dtype).min)
+            object.__setattr__(self, "samples", self.samples.astype(np.float32) / full_scale)
 
     @property
     def channels(self) -> int:

@@ -9,11 +9,10 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from dsp.audio import Audio, Progress, no_progress
+from dsp.audio import MAX_CHANNELS, Audio, Progress, no_progress
 from dsp.errors import AudioError
 
 MAX_HOURS = 12
-MAX_CHANNELS = 64
 MIN_RATE, MAX_RATE = 4_000, 384_000
 
 # Other containers state no length, or one that FFmpeg guessed from the bit rate.
