@@ -1,6 +1,6 @@
 """Finding audio files in folders, and writing them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -19,23 +19,27 @@ AUDIO_SUFFIXES = frozenset(
 )
 """What a search of a folder picks up. A file given by name is read whatever it is called."""
 
+Paths = Iterable[Path | str] | Path | str
+"""Files and folders, or just one."""
+
 _WAV_BYTES = 2**32 - 2**10
 
 
-def find_audio(paths: Iterable[Path | str]) -> list[Path]:
+def find_audio(paths: Paths, skip: Callable[[Path], bool] = lambda _: False) -> list[Path]:
     """Replace each folder by the audio files at any depth inside it, in name order.
 
-    Hidden files are left out. A folder with no audio stays in the list, as does a missing file,
-    so that reading reports it like any other bad input.
+    The search leaves out hidden files, and those to ``skip``. A folder with no other audio stays
+    in the list, as does a missing file, so that reading reports it like any other bad input.
     """
     found: list[Path] = []
-    for path in map(Path, paths):
+    for path in map(Path, [paths] if isinstance(paths, Path | str) else paths):
         inside = [
             file
             for file in sorted(path.rglob("*"))
             if file.suffix.lower() in AUDIO_SUFFIXES
             and not any(part.startswith(".") for part in file.relative_to(path).parts)
             and not file.is_dir()
+            and not skip(file)
         ]
         found += inside or [path]
     return list(dict.fromkeys(found))

@@ -1,4 +1,4 @@
-"""Identifying and exporting whole folders, with one label for each stranger throughout."""
+"""Identifying and exporting whole folders, and knowing a stranger from one file to the next."""
 
 import csv
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -20,10 +20,12 @@ from dsp import (
     no_progress,
 )
 from dsp.annotations import csv_text
+from dsp.files import Paths
 from models.channels import identify_channels
 from models.edits import NameTalker, TalkerEdit, apply_edits, carry_over, evidence
 from models.enrollment import Enrollment, enroll, solo_speech
 from models.export import Painter, export, free_stems
+from models.export.ledger import is_exported_audio
 from models.identification import candidates, identify, identify_if_long_enough, stage
 from models.library import Library
 from models.project import Project, load_project
@@ -72,7 +74,7 @@ class FileResult:
 
 
 def identify_files(
-    paths: Iterable[Path | str], request: Request = Request(), progress: Progress = no_progress
+    paths: Paths, request: Request = Request(), progress: Progress = no_progress
 ) -> Iterator[FileResult]:
     """Identify files, and the files in folders, on all cores. Results come as they finish."""
     _prepare(request, progress)
@@ -80,16 +82,19 @@ def identify_files(
 
 
 def export_files(
-    paths: Iterable[Path | str],
+    paths: Paths,
     folder: Path | str,
     formats: Collection[str] = ("csv",),
     request: Request = Request(),
     progress: Progress = no_progress,
     paint: Painter | None = None,
 ) -> Iterator[FileResult]:
-    """Analyse files on all cores, and export each into ``folder`` under a stem of its own."""
+    """Analyse files on all cores, and export each into ``folder`` under a stem of its own.
+
+    Each is written as soon as it is done, so strangers are numbered within their own file.
+    """
     _prepare(request, progress)
-    files = find_audio(paths)
+    files = find_audio(paths, skip=partial(is_exported_audio, Path(folder)))
     stems = dict(zip(files, free_stems(files, Path(folder), formats), strict=True))
     work = partial(_export_one, request, Path(folder), formats, stems, paint)
     yield from _results(work, files, progress)

@@ -1,17 +1,15 @@
-"""Naming a recording's exports so that they overwrite nothing else, and recording their origin."""
+"""Writing a recording's exports into a folder."""
 
-import json
-import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version
-from itertools import count
 from pathlib import Path
 from typing import Any
 
-from dsp import Progress, Recording, TwovoxError, annotations, atomic, no_progress, write_audio
+from dsp import Progress, Recording, TwovoxError, annotations, no_progress, write_audio
 from models.export import formats as writers
+from models.export import ledger
 from models.identification import identify_if_long_enough, stage
 from models.results import Identification
 
@@ -23,22 +21,8 @@ FORMATS = {
     "audacity": "Who spoke when, as Audacity labels",
     "usable-wav": "Each talker's usable speech (WAV)",
 }
-RECORD_VERSION = 1
 
 Painter = Callable[[Path, Recording, Identification], None]
-
-_RECORD = ".twovox.json"
-_ENDINGS = {
-    "csv": r"\.csv",
-    "textgrid": r"\.textgrid",
-    "pitchtier": r"\.[^.]+\.pitchtier",
-    "rttm": r"\.rttm",
-    "audacity": r"\.labels\.txt",
-    "usable-wav": r"\.[^.]+\.usable\.wav",
-    "png": r"\.png",
-}
-_STEM_BYTES, _TALKER_BYTES = 150, 70
-"""With the longest ending, these stay within the 255 bytes that file systems allow."""
 
 
 def export(
@@ -67,7 +51,7 @@ def export(
         raise TwovoxError("There is nothing to export. Choose a stretch of 10 ms or more.")
     if result is None and not csv_only:
         result = identify_if_long_enough(recording, progress=stage(progress, 0.4, 0.8))
-    stem = stem or free_stems([source_path], folder, formats)[0]
+    stem = stem or ledger.free_stems([source_path], folder, formats)[0]
     files: dict[str, Callable[[Path], None]] = {}
     if "csv" in formats:
         files[".csv"] = partial(writers.write_csv, frames=frames, result=result)
@@ -75,45 +59,18 @@ def export(
         files |= _talker_files(recording, result, formats, stem, lambda _: progress(0.9))
     if result and paint and "png" in formats:
         files[".png"] = lambda path: paint(path, recording, result)
-    # The record goes first: it marks the files as this recording's, even if the rest is cut short.
-    record = folder / f"{stem}{_RECORD}"
+    record, names = folder / f"{stem}{ledger.RECORD}", [stem + ending for ending in files]
     settings = provenance(recording) | {"method": result and result.method, **(details or {})}
-    _write_record(record, source_path, [stem + ending for ending in files], settings)
-    for ending, write in files.items():
-        write(folder / f"{stem}{ending}")
-    return [*(folder / f"{stem}{ending}" for ending in files), record]
+    with ledger.recorded(record, source_path, formats, names, settings):
+        for name, write in zip(names, files.values(), strict=True):
+            write(folder / name)
+    return [*(folder / name for name in names), record]
 
 
 def provenance(recording: Recording) -> dict[str, Any]:
     """Return the version and the settings that a recording's frames were made with."""
     times = recording.frames.times[[0, -1]].tolist()
     return {"twovox": version("twovox"), **asdict(recording.settings), "frames_s": times}
-
-
-def free_stems(sources: Sequence[Path], folder: Path, formats: Collection[str]) -> list[str]:
-    """Choose each source's stem: its own, numbered if it would overwrite anyone else's file."""
-    present: dict[str, list[str]] = {}
-    for name in (path.name.casefold() for path in folder.glob("*")):
-        present.setdefault(name.partition(".")[0], []).append(name)
-    endings = "|".join([re.escape(_RECORD), *(_ENDINGS[name] for name in formats)])
-    stems: dict[str, str] = {}
-
-    def is_free(stem: str, source: Path) -> bool:
-        key = stem.casefold()
-        earlier = _earlier_exports(folder / f"{stem}{_RECORD}", source)
-        ours = {name.casefold() for entry in earlier for name in entry["files"]}
-        ours |= {key + _RECORD} if earlier else set()
-        others = set(present.get(key.partition(".")[0], ())) - ours
-        return key not in stems and not any(
-            name.startswith(key) and re.fullmatch(endings, name[len(key) :]) for name in others
-        )
-
-    for source in sources:
-        base = _shortened(source.stem, _STEM_BYTES)
-        choices = (base if number == 1 else f"{base}-{number}" for number in count(1))
-        stem = next(choice for choice in choices if is_free(choice, source))
-        stems[stem.casefold()] = stem
-    return list(stems.values())
 
 
 def _talker_files(
@@ -131,8 +88,7 @@ def _talker_files(
         yield ".rttm", partial(annotations.write_rttm, recording=stem, labels=turns)
     if "audacity" in formats:
         yield ".labels.txt", partial(annotations.write_audacity, labels=turns)
-    safe = (re.sub(r'[<>:"/\\|?*.]', "_", label) for label in result.labels.values())
-    names = annotations.distinct(_shortened(name, _TALKER_BYTES) for name in safe)
+    names = annotations.distinct(map(ledger.talker_in_file_name, result.labels.values()))
     for talker, name in zip(result.labels, names, strict=True):
         if "pitchtier" in formats:
             write = partial(writers.write_pitchtier, frames=frames, result=result, talker_id=talker)
@@ -140,32 +96,3 @@ def _talker_files(
         speech = writers.usable_speech(recording.source, frames, result, talker)
         if "usable-wav" in formats and speech.spans:
             yield f".{name}.usable.wav", partial(write_audio, audio=speech, progress=progress)
-
-
-def _shortened(text: str, size: int) -> str:
-    return text.encode(errors="replace")[:size].decode(errors="ignore").replace("?", "_")
-
-
-def _earlier_exports(record: Path, source: Path) -> list[dict[str, Any]]:
-    """Return what a record lists, if it is readable and about this source."""
-    try:
-        saved = json.loads(record.read_bytes())
-        if saved["version"] == RECORD_VERSION and saved["source"] == str(source.resolve()):
-            return [
-                {**entry, "files": list(map(str, entry["files"]))} for entry in saved["exports"]
-            ]
-    except (OSError, ValueError, LookupError, TypeError):
-        pass
-    return []
-
-
-def _write_record(path: Path, source: Path, files: list[str], settings: dict[str, Any]) -> None:
-    earlier = [
-        {**entry, "files": rest}
-        for entry in _earlier_exports(path, source)
-        if (rest := [name for name in entry["files"] if name not in files])
-    ]
-    exports = [*earlier, {**settings, "files": files}]
-    record = {"version": RECORD_VERSION, "source": str(source.resolve()), "exports": exports}
-    with atomic(path) as draft:
-        draft.write_text(json.dumps(record, indent=1) + "\n", "utf-8")

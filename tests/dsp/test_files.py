@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,6 +15,11 @@ def test_folders_are_searched_at_any_depth_for_audio_only(tmp_path):
         (tmp_path / name).touch()
     named = [tmp_path / name for name in ("b.WAV", "a/notes.txt", "none", "missing.wav")]
     assert dsp.find_audio([tmp_path, *named]) == [tmp_path / "a/deep/c.m4a", *named]
+
+
+def test_one_path_is_not_taken_for_a_list_of_letters(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert [path.name for path in dsp.find_audio("talk")] == ["talk"]
 
 
 @pytest.mark.parametrize("name", ["a.wav", "a.FLAC"])
@@ -31,6 +38,36 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
         draft.write_text("half")
         raise OSError(28, "No space left on device")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Needs permission bits")
+def test_a_private_file_stays_private_when_it_is_written_again(tmp_path):
+    (path := tmp_path / "names.csv").touch(0o600)
+    with dsp.atomic(path) as draft:
+        draft.write_text("Ann")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("Ann", 0o600)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Needs a named pipe")
+def test_a_pipe_or_a_folder_is_never_replaced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    os.mkfifo("pipe")
+    for name in ("pipe", "."):
+        with pytest.raises(dsp.TwovoxError, match="not an ordinary file"), dsp.atomic(name):
+            pass
+    assert [path.is_fifo() for path in tmp_path.iterdir()] == [True]
+
+
+@pytest.mark.parametrize("dtype", [np.int16, np.int32])
+def test_an_array_of_integers_is_read_at_its_full_scale(dtype):
+    tone = np.sin(2 * np.pi * 200 * np.arange(dsp.RATE) / dsp.RATE) / 2
+    whole = dsp.Audio((tone * np.iinfo(dtype).max).astype(dtype))
+    np.testing.assert_allclose(next(whole.blocks())[:, 0], tone, atol=1e-4)
+
+
+def test_an_array_with_channels_first_is_refused():
+    with pytest.raises(dsp.AudioError, match="transpose"):
+        dsp.Audio(np.zeros((2, dsp.RATE)))
 
 
 some_spans = st.lists(st.tuples(st.integers(0, 30), st.integers(0, 30)), max_size=6)

@@ -74,6 +74,16 @@ def test_saved_edits_reach_exports_and_names(folder, enrolled, tmp_path):
     assert {row["talker_a"] or row["talker_b"] for row in voiced} == {"Jack"}
 
 
+def test_exports_inside_the_folder_are_not_taken_for_recordings(folder):
+    first, second = (
+        {one.path: one.written for one in batch.export_files(deep, deep / "out", ["usable-wav"])}
+        for deep in [folder / "deep"] * 2
+    )
+    assert second == first
+    speech = first[folder / "deep/a.flac"][0]
+    assert [one.path for one in batch.export_files(speech.parent, folder / "again")] == [speech]
+
+
 def test_an_unforeseen_error_spoils_only_its_file(folder):
     paths = dsp.find_audio([folder])
     outcomes = dict(workers.for_each_file(lambda p, _: 1 / (p.stem != "b"), paths, dsp.no_progress))

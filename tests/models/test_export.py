@@ -1,5 +1,6 @@
 import csv
 import json
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -144,3 +145,46 @@ def test_arrays_of_a_selection_show_its_pitch(tmp_path):
         assert json.loads(str(saved["settings"]))["tracker"] == "auto"
     with pytest.raises(dsp.TwovoxError, match="Select from"):
         export_arrays(audio, dsp.Frames.join([frames] * 6), settings, tmp_path / "b.npz")
+
+
+def test_an_export_that_was_corrected_by_hand_is_not_overwritten(tmp_path):
+    def exported():
+        return export(*duet(), "a.wav", tmp_path, ["textgrid"])[0]
+
+    grid = exported()
+    assert exported() == grid
+    grid.write_text(corrected := grid.read_text().replace("Unknown 1", "Bo"))
+    assert [exported().name for _ in range(2)] == ["a-2.TextGrid"] * 2
+    assert grid.read_text() == corrected
+
+
+def test_a_record_without_digests_still_owns_its_files(tmp_path):
+    record = export(*duet(), "a.wav", tmp_path)[-1]
+    saved = json.loads(record.read_text())
+    del saved["exports"][0]["sha256"]
+    record.write_text(json.dumps(saved))
+    assert export(*duet(), "a.wav", tmp_path)[0].name == "a.csv"
+
+
+def test_a_renamed_talker_leaves_no_files_under_the_old_name(tmp_path):
+    export(*duet(), "a.wav", tmp_path, ["pitchtier", "usable-wav"])
+    export(*duet("Ann", "Bo"), "a.wav", tmp_path, ["pitchtier"])
+    assert sorted(path.name for path in tmp_path.glob("a.[BU]*")) == [
+        "a.Bo.PitchTier",
+        "a.Unknown 1.usable.wav",
+    ]
+
+
+def test_exporting_a_selection_keeps_the_talkers_of_other_stretches(tmp_path):
+    whole, result = duet()
+    export(whole, result, "a.wav", tmp_path, ["usable-wav"])
+    part = dsp.Recording(whole.source.between(0, 1), frames=whole.frames.between(0, 1))
+    export(part, replace(result, owners=result.owners[:100]), "a.wav", tmp_path, ["usable-wav"])
+    assert (tmp_path / "a.Unknown 1.usable.wav").exists()
+
+
+def test_a_corpus_of_equally_named_files_gets_its_stems_at_once(tmp_path):
+    sources = [tmp_path / str(number) / "audio.wav" for number in range(2000)]
+    began = time.process_time()
+    assert free_stems(sources, tmp_path, FORMATS)[-1] == "audio-2000"
+    assert time.process_time() - began < 5
