@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ STATES_TIER = "states"
 """The tier of frame states in twovox's own TextGrids, which is no one's speech."""
 
 _TIER_OF_NAMES = re.compile(r"|speakers?|talkers?|turns?|who", re.IGNORECASE)
+_NEGATIVE_TIME = re.compile(r"^\s*(xmin|number) ?= ?-[0.]*[1-9]", re.MULTILINE)
 _RTTM_TYPES = re.compile(r"[A-Z][A-Z/_-]+")
 
 
@@ -36,9 +38,15 @@ class Label:
     @property
     def speaker(self) -> str:
         """Whose speech this is: the tier's name, but the text in a tier such as "speaker"."""
-        if _TIER_OF_NAMES.fullmatch(self.tier):
-            return self.text
-        return "" if self.tier == STATES_TIER else self.tier
+        tier = plain_name(self.tier)
+        if _TIER_OF_NAMES.fullmatch(tier):
+            return plain_name(self.text)
+        return "" if tier == STATES_TIER else tier
+
+
+def plain_name(name: str) -> str:
+    """Spell alike the names that look alike, however their accents and spaces were typed."""
+    return unicodedata.normalize("NFC", re.sub("[ \xa0]+", " ", name.strip()))
 
 
 def read_labels(path: Path | str, recording: str = "") -> list[Label]:
@@ -66,6 +74,8 @@ def read_labels(path: Path | str, recording: str = "") -> list[Label]:
 def _read_textgrid(path: Path) -> list[Label]:
     # Praat saves UTF-8 or UTF-16. praatio's own reader would drop an unended last line.
     text = path.read_text(json.detect_encoding(path.read_bytes())) + "\n"
+    if _NEGATIVE_TIME.search(text):  # praatio would drop the sign.
+        raise TwovoxError(f"{path.name} has times before 0 s. In Praat, shift them to start at 0.")
     try:
         return [
             Label(float(entry[0]), float(entry[-2]), entry[-1], tier["name"])

@@ -75,8 +75,9 @@ def identify_channels(
     voices = [one for one in own if one.frames.speech_seconds >= MIN_SPEECH_SECONDS]
     if not voices:
         return channel.frames, nobody(channel, method, "No channel holds enough speech.")
+    edges = np.linspace(0.5, 1, len(voices) + 1).tolist()
     answers = [
-        identify(voice, library, method, options, stage(progress, (1 + n / len(voices)) / 2, 1))
+        identify(voice, library, method, options, stage(progress, *edges[n : n + 2]))
         for n, voice in enumerate(voices)
     ]
     talkers, free = [], list(enrolled)

@@ -1,5 +1,6 @@
 """Adding takes to the library: from files, folders or labelled stretches."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from dsp import (
     no_progress,
     spans,
 )
-from dsp.annotations import Label
+from dsp.annotations import Label, plain_name
 from models.identification import has_speech, stage
 from models.library import ENOUGH_SECONDS, Library, LibraryError, clean_name, lossless
 from models.methods import METHODS
@@ -25,6 +26,7 @@ from models.vetting import doubts
 MIN_SPEAKER_SECONDS = 1.0
 _LABELLED_SECONDS = 120.0
 """The most that is taken from one speaker's labels: more would add little but size."""
+_LISTED = 5
 _UNTITLED = "The recording"
 
 Opener = Callable[[Path], Source]
@@ -47,7 +49,7 @@ class Enrollment:
 def enroll(
     library: Library,
     name: str,
-    sources: Iterable[Source | Path | str],
+    sources: Iterable[Source | Path | str] | Path | str,
     progress: Progress = no_progress,
     open_file: Opener = AudioFile,
 ) -> Enrollment:
@@ -59,7 +61,7 @@ def enroll(
     before = _seconds_of(library, name)
     items = [
         item
-        for source in sources
+        for source in ([sources] if isinstance(sources, Path | str) else sources)
         for item in (find_audio([source]) if isinstance(source, Path | str) else [source])
     ]
     takes, origins, warnings, failures = [], [], list[str](), []
@@ -126,10 +128,19 @@ def enroll_labels(
     for label in labels:
         if label.speaker and label.end > label.start:
             turns.setdefault(label.speaker, []).append((label.start, label.end))
-    speakers = {name: [_alone(source, turns, name)] for name in turns if not names or name in names}
-    if not speakers:
+    if not turns:
         raise TwovoxError("These labels mark no stretch of a speaker to enroll.")
-    return _enroll_each(library, speakers, progress)
+    wanted = list(map(plain_name, names)) or list(turns)
+    if absent := [name for name in wanted if name not in turns]:
+        raise TwovoxError(f"“{absent[0]}” is not in these labels. They name {_some(list(turns))}.")
+    takes = {name: _alone(source, turns, name) for name in wanted}
+    covered = [
+        Enrollment(name, _seconds_of(library, name), 0, (), (_never_alone(name, turns),))
+        for name, take in takes.items()
+        if not take.spans
+    ]
+    speakers = {name: [take] for name, take in takes.items() if take.spans}
+    return _enroll_each(library, speakers, progress) + covered
 
 
 def solo_speech(source: Source, result: Identification, talker_id: int) -> spans.Excerpts:
@@ -139,12 +150,23 @@ def solo_speech(source: Source, result: Identification, talker_id: int) -> spans
 
 def _alone(source: Source, turns: Mapping, speaker: object) -> spans.Excerpts:
     others = (span for other in turns if other != speaker for span in turns[other])
+    unread = (-math.inf, source.start)
     kept, left = [], _LABELLED_SECONDS
-    for start, end in spans.without(turns[speaker], others):
+    for start, end in spans.without(turns[speaker], [unread, *others]):
         if left > 0:
             kept.append((start, min(end, start + left)))
         left -= end - start
     return spans.Excerpts(source, tuple(kept))
+
+
+def _never_alone(name: str, turns: Mapping[str, Sequence[spans.Span]]) -> str:
+    over = [other for other in turns if other != name and spans.within(turns[name], turns[other])]
+    advice = f" They are overlapped by {_some(over)}: remove any labels that are not speakers."
+    return f"{name} is never labelled alone in this audio.{advice if over else ''}"
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(f"“{name}”" for name in names[:_LISTED]) + " and more" * (len(names) > _LISTED)
 
 
 def _enroll_each(

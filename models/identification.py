@@ -78,6 +78,8 @@ def candidates(
         raise TwovoxError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
     if options.talkers is not None and options.talkers < 1:
         raise TwovoxError("The number of talkers must be 1 or more.")
+    if not 0 <= options.min_confidence <= 1:
+        raise TwovoxError("The least confidence is a probability: give a number from 0 to 1.")
     gallery = library.gallery(METHODS[method], progress) if library else Gallery.of({})
     if options.among:
         names = list(dict.fromkeys(map(clean_name, options.among)))

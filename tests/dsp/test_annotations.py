@@ -33,6 +33,20 @@ def test_textgrids_as_praat_saves_them(tmp_path, form, text):
     assert labels_in(tmp_path, "b.TextGrid", unended) == labels
 
 
+def test_negative_times_in_a_textgrid_are_not_read_as_positive(tmp_path):
+    grid = parselmouth.TextGrid(-0.5, 3, ["Ann"], [])
+    call(grid, "Set interval text", 1, 1, "hello")
+    call(grid, "Save as text file", str(tmp_path / "a.TextGrid"))
+    with pytest.raises(TwovoxError, match="before 0 s"):
+        read_labels(tmp_path / "a.TextGrid")
+
+
+def test_names_that_look_alike_are_one_speaker():
+    spellings = ["Zoë Lee", "Zoe\u0308 Lee", "Zoë\xa0Lee", " Zoë  Lee "]
+    labels = [Label(0, 1, *text) for name in spellings for text in (["hi", name], [name, "who "])]
+    assert {label.speaker for label in labels} == {"Zoë Lee"}
+
+
 def test_rttm_gives_durations_and_has_rows_to_skip(tmp_path):
     text = ";; by hand\nSPKR-INFO a 1 <NA> <NA> <NA> unknown Zoë <NA> <NA>\n\n"
     text += RTTM.format("a", 0.5, "Zoë").replace(" ", "\t").replace("\n", "\r\n")

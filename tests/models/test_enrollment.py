@@ -84,6 +84,28 @@ def test_labels_enroll_only_where_a_speaker_is_alone(demo, tmp_path):
     assert names(models.identify(clip(demo, "Cori"), library)) == ["Cori"]
 
 
+def test_labels_before_the_chosen_stretch_do_not_use_up_the_take(demo, tmp_path):
+    john = clip(demo, "John")
+    late, library = dsp.Audio(john.samples, john.rate, start=600), Library(tmp_path / "a.db")
+    (result,) = models.enroll_labels(library, late, [Label(0, 900, "Zoë")], names=["Zoe\u0308"])
+    assert (result.name, result.failures) == ("Zoë", ())
+    assert library.takes("Zoë")[0].duration == pytest.approx(john.duration)
+
+
+def test_labels_that_give_a_speaker_nothing_say_why(demo, tmp_path):
+    john, library = clip(demo, "John"), Library(tmp_path / "a.db")
+    labels = [Label(0, 3, "hello", "John"), Label(0, 3, "hello", "words")]
+    (result,) = models.enroll_labels(library, john, labels, names=["John"])
+    assert "overlapped by “words”" in result.failures[0]
+    with pytest.raises(dsp.TwovoxError, match=r"“john” is not in.*“John”, “words”"):
+        models.enroll_labels(library, john, labels, names=["john"])
+
+
+def test_one_path_needs_no_list(library, demo, monkeypatch):
+    monkeypatch.chdir(demo / "test")
+    assert models.enroll(library, "John", "John.flac").added == 1
+
+
 @pytest.mark.parametrize("method", models.METHODS)
 def test_no_speech_is_no_one_under_every_method(enrolled, method):
     noise = np.random.default_rng(0).normal(0, 0.1, 3 * dsp.RATE)
@@ -110,6 +132,7 @@ def test_a_stranger_is_unknown_with_no_one_or_one_person_enrolled(library, demo)
         ("auto", Options(among=("Dora",)), "Dora.*not enrolled"),
         ("auto", Options(talkers=4, closed_set=True), "only 3"),
         ("auto", Options(talkers=0), "1 or more"),
+        ("auto", Options(min_confidence=90), "from 0 to 1"),
     ],
 )
 def test_questions_with_no_answer_are_refused(enrolled, demo, method, options, cause):
@@ -124,7 +147,9 @@ def test_each_channel_is_its_own_talker_despite_leaks(enrolled, demo, leak):
     voices[: len(john.samples), :1], voices[-len(cori.samples) :, 1:] = john.samples, cori.samples
     # The third microphone is worn by someone who never speaks.
     lapels = dsp.Audio(voices @ [[leak, 1, leak], [0.5, leak, leak]], cori.rate)
-    frames, result = models.identify_channels(lapels, enrolled)
+    shares = []
+    frames, result = models.identify_channels(lapels, enrolled, progress=shares.append)
+    assert shares == sorted(shares)
     assert names(result) == ["John", "Cori"]
     assert result.talkers[0].segments[-1][1] == pytest.approx(john.duration, abs=0.6)
     assert result.talkers[1].segments[0][0] == pytest.approx(8 - cori.duration, abs=0.6)
