@@ -100,6 +100,7 @@ class Window(QMainWindow):
         for part in (self.jobs, self.live, self.loader, self.identifier, self.transport):
             part.failed.connect(self.banner.error)
         for teller in (
+            self.live,
             self.loader,
             self.opener,
             self.enroller,
@@ -109,9 +110,11 @@ class Window(QMainWindow):
             self.tools,
         ):
             teller.noted.connect(self.banner.note)
-        self.live.message.connect(self.banner.note)
+        for warner in (self.live, self.enroller):
+            warner.warned.connect(self.banner.warning)
+        self.live.device_bar.meters.recovered.connect(self.banner.withdraw)
         self.live.enrolled.connect(self.enroller.report)
-        self.enroller.warned.connect(self.banner.error)
+        self.live.enroll_action.triggered.connect(self.transport.stop)
         document.began.connect(self.banner.hide)
         document.phase_changed.connect(self._on_phase)
 

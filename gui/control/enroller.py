@@ -32,6 +32,7 @@ class Enroller(QObject):
 
     def from_files(self) -> None:
         if paths := ask_recordings(self._window, "Recordings of one speaker"):
+            self._roster.leave_demo()
             self._ask(f"Who speaks in {count(len(paths), 'file')}?", partial(self._enroll, paths))
 
     def from_selection(self) -> None:
@@ -41,6 +42,7 @@ class Enroller(QObject):
 
     def from_folders(self) -> None:
         if folder := ask_folder(self._window, "A folder with one sub-folder for each speaker"):
+            self._roster.leave_demo()
             self._run("speakers", partial(enroll_folders, self._roster.library, folder))
 
     def from_labels(self) -> None:

@@ -7,10 +7,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from gui import demo
 from gui.dialogs.export import ExportDialog
-from gui.dialogs.files import ask_new_file
+from gui.dialogs.files import ask_new_file, last_folder
 from gui.document import Document, Phase
 from gui.jobs import Jobs
+from gui.live import unsaved
 from gui.render import save_png
 from gui.roster import Roster
 from gui.units import count
@@ -33,23 +35,27 @@ class Exporter(QObject):
     @property
     def _source(self) -> Path:
         """The file that exports are named after, which need not exist."""
-        return self._document.path or Path.home() / self._document.title.replace("/", "-")
+        return self._document.path or Path(self._document.title.replace("/", "-"))
+
+    @property
+    def _folder(self) -> Path:
+        """Beside the recording, unless that is in one of twovox's own folders."""
+        path = self._document.path
+        return (
+            path.parent if path and not (demo.holds(path) or unsaved.holds(path)) else last_folder()
+        )
 
     def results(self) -> None:
         document = self._document
-        dialog = ExportDialog(
-            self._source.parent, document.view.selection is not None, self._view.window()
-        )
+        selection = document.view.selection
+        dialog = ExportDialog(self._folder, selection is not None, self._view.window())
 
         def start() -> None:
-            span, folder = (
-                document.view.selection if dialog.selection_only.isChecked() else None,
-                dialog.folder,
-            )
+            span, folder = selection if dialog.selection_only.isChecked() else None, dialog.folder
             channels = document.channels and [number + 1 for number in document.channels]
             details = {
                 "channels": channels,
-                "separate": document.separate,
+                "separate_channels": document.separate,
                 "edits": len(document.history.edits),
                 **asdict(self._roster.options),
             }

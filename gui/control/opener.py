@@ -19,7 +19,7 @@ from gui.dialogs.files import ask_file, ask_folder
 from gui.dialogs.options import ChannelsDialog, PitchDialog
 from gui.document import Document
 from gui.jobs import Jobs
-from gui.live import Live
+from gui.live import Live, unsaved
 from gui.roster import Roster
 from gui.settings import settings
 
@@ -71,6 +71,7 @@ class Opener(QObject):
     def open_mix(self, audio: Audio, title: str, pitch: np.ndarray) -> None:
         """Open a mixture, with each source's own pitch to draw under its tracks."""
         if self._live.release():
+            self._roster.leave_demo()
             self._loader.open_audio(audio, title)
             self._document.set_true_pitch(pitch)
 
@@ -158,8 +159,9 @@ class Opener(QObject):
             self.noted.emit(demo.TOUR)
             return
         self._roster.leave_demo()
-        paths = dict.fromkeys([path, *self.recent])
-        settings().setValue("recent", [str(each) for each in paths][:MOST_RECENT])
+        if not unsaved.holds(path):
+            paths = dict.fromkeys([path, *self.recent])
+            settings().setValue("recent", [str(each) for each in paths][:MOST_RECENT])
         if self._document.restored:
             self.noted.emit(
                 "The saved edits and results are back. Identify names the talkers afresh."

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from dsp import State
 from dsp.audio import Sound
-from dsp.playback import Hum, Player
+from dsp.playback import Hum
 from dsp.spans import Span, within
 from gui.document import Document, Phase
+from gui.playback import Playback
 
 
 class Transport(QObject):
@@ -20,16 +21,17 @@ class Transport(QObject):
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self._document, self._view = document, document.view
-        self._player = Player()
+        self._playback = Playback(self)
         self._last: tuple[Sound, Sequence[Span]] | None = None
         self.loop, self.follow = False, True
-        self._timer = QTimer(self, interval=30)
-        self._timer.timeout.connect(self._tick)
+        self._playback.changed.connect(self._on_changed)
+        self._playback.reached.connect(self._on_reached)
+        self._playback.failed.connect(self.failed)
         document.began.connect(self.stop)
 
     @property
     def playing(self) -> bool:
-        return self._timer.isActive()
+        return self._playback.playing
 
     @property
     def _stretch(self) -> Span:
@@ -68,18 +70,13 @@ class Transport(QObject):
     def set_loop(self, loop: bool) -> None:
         self.loop = loop
         if self.playing and self._last:
-            self._player.play(*self._last, loop=loop)
+            self._playback.play(*self._last, loop=loop)
 
     def set_follow(self, follow: bool) -> None:
         self.follow = follow
 
     def stop(self) -> None:
-        if self.playing:
-            self._player.stop()
-            self._timer.stop()
-            self._last = None
-            self._view.set_playhead(None)
-            self.changed.emit()
+        self._playback.stop()
 
     def _start(self, spans: Sequence[Span], sound: Sound | None = None) -> None:
         sound = sound or self._document.audio
@@ -89,17 +86,15 @@ class Transport(QObject):
             self.noted.emit("There is no such speech in the selection, or after the cursor.")
             return
         self._last = (sound, spans)
-        self._player.play(sound, spans, loop=self.loop)
-        self._timer.start()
+        self._playback.play(sound, spans, loop=self.loop)
+
+    def _on_changed(self) -> None:
+        if not self.playing:
+            self._last = None
+            self._view.set_playhead(None)
         self.changed.emit()
 
-    def _tick(self) -> None:
-        position = self._player.position
-        if position is None:
-            if error := self._player.error:
-                self.failed.emit(error)
-            self.stop()
-            return
+    def _on_reached(self, position: float) -> None:
         self._view.set_playhead(position)
         if self.follow:
             self._view.reveal(position)

@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
 
 from gui.widgets import label
 
+DIALOG_MARGINS = (18, 16, 18, 14)
+
 
 class FormDialog(QDialog):
     """A form above Cancel and a button that says what it does. It is deleted once closed."""
@@ -32,7 +34,7 @@ class FormDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         column = QVBoxLayout(self)
-        column.setContentsMargins(18, 16, 18, 14)
+        column.setContentsMargins(*DIALOG_MARGINS)
         column.setSpacing(14)
         column.addLayout(self.form)
         column.addWidget(buttons)

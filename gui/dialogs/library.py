@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor, QHideEvent, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -17,8 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dsp import Audio, Progress
-from dsp.playback import Player
+from dsp import Progress
 from gui import theme
 from gui.dialogs.files import ask_file, ask_new_file, ask_recordings
 from gui.dialogs.form import FormDialog, ask_choices
@@ -26,6 +24,7 @@ from gui.dialogs.job_bar import JobBar
 from gui.dialogs.name import NameDialog
 from gui.dialogs.tables import Table, button, button_row
 from gui.jobs import Jobs
+from gui.playback import Playback
 from gui.roster import Roster
 from gui.units import count, duration
 from gui.widgets import label, tooltip
@@ -39,7 +38,7 @@ class LibraryDialog(QDialog):
 
     def __init__(self, jobs: Jobs, roster: Roster, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._jobs, self._roster, self._player = jobs, roster, Player()
+        self._jobs, self._roster, self._playback = jobs, roster, Playback(self)
         self._next_choice = ""
         self.setWindowTitle("Speaker library")
         self.resize(820, 460)
@@ -62,8 +61,8 @@ class LibraryDialog(QDialog):
         self.remove_take = button("Remove &take…", self._ask_take_removal)
         self._lay_out()
 
-        self._playing = QTimer(self, interval=100)
-        self._playing.timeout.connect(self._follow_playback)
+        self._playback.changed.connect(self._enable)
+        self._playback.failed.connect(self.status.warn)
         self.speakers.selectionModel().selectionChanged.connect(self._load_takes)
         self.takes.selectionModel().selectionChanged.connect(self._enable)
         self.takes.activated.connect(self._play)
@@ -151,7 +150,8 @@ class LibraryDialog(QDialog):
             (self.remove_take, bool(self.takes.chosen)),
         ):
             widget.setEnabled(idle and possible)
-        self.play.setEnabled(bool(self.takes.chosen) or self._playing.isActive())
+        self.play.setEnabled(bool(self.takes.chosen) or self._playback.playing)
+        self.play.setText("Sto&p" if self._playback.playing else "&Play")
 
     def _change(
         self, title: str, work: Callable[[Progress], Any], done: Callable[[Any], None]
@@ -266,27 +266,14 @@ class LibraryDialog(QDialog):
         ask_choices(self, "Export", "Whose voices go in the file?", self._roster.names, export)
 
     def _play_or_stop(self) -> None:
-        (self._stop if self._playing.isActive() else self._play)()
+        (self._stop if self._playback.playing else self._play)()
 
     def _play(self) -> None:
         library, take = self._roster.library, self.takes.chosen[0]
         self._jobs.start(
-            _PLAY, lambda _: library.take_audio(take), self._start_sound, failed=self.status.warn
+            _PLAY, lambda _: library.take_audio(take), self._playback.play, failed=self.status.warn
         )
-
-    def _start_sound(self, audio: Audio) -> None:
-        self._player.play(audio)
-        self._playing.start()
-        self.play.setText("Sto&p")
-
-    def _follow_playback(self) -> None:
-        if self._player.position is None:
-            if self._player.error:
-                self.status.warn(self._player.error)
-            self._stop()
 
     def _stop(self) -> None:
         self._jobs.cancel(_PLAY)
-        self._player.stop()
-        self._playing.stop()
-        self.play.setText("&Play")
+        self._playback.stop()

@@ -26,7 +26,8 @@ from gui.storage import AudioStore
 class Live(QObject):
     """Everything live, as actions and widgets for the window to place."""
 
-    message = Signal(str)
+    noted = Signal(str)
+    warned = Signal(str)
     failed = Signal(str)
     starting = Signal()
     """A live recording is about to replace the document."""
@@ -65,12 +66,14 @@ class Live(QObject):
     def release(self) -> bool:
         """Stop, and have any unsaved take saved or discarded. False if the user would keep it."""
         self._jobs.cancel("replay")
-        if self.session:
-            self.session.recorder.finish()
         if self._unsaved and not self._unsaved.empty:
             detail = "If you discard it, it cannot be recovered."
             choice = ask(self._window, "Save this recording?", detail, "Save…", "Cancel")
-            if choice == "Cancel" or (choice == "Save…" and not self._save()):
+            if choice == "Cancel":
+                return False  # A recording that is under way goes on.
+            if self.session:
+                self.session.recorder.finish()
+            if choice == "Save…" and not self._save():
                 return False
         if self.session or self._unsaved:
             self._close_session()
@@ -82,7 +85,8 @@ class Live(QObject):
         """Offer back the takes that were unsaved when twovox last ended."""
         for take in UnsavedTake.abandoned():
             question = f'"{take.path.stem}" was not saved when twovox last ended.'
-            choice = ask(self._window, question, "Open it, to listen and save?", "Open", "Later")
+            detail = "Open it, to listen to it, save it or enroll from it?"
+            choice = ask(self._window, question, detail, "Open", "Later")
             if choice == "Discard":
                 take.discard()
             elif choice == "Open" and self.release():
@@ -112,8 +116,7 @@ class Live(QObject):
         if not self.release():
             return
         try:
-            self._unsaved = UnsavedTake.new()
-            take = Take(self._unsaved.path, microphone.rate, microphone.channels)
+            self._unsaved, take = UnsavedTake.begin(microphone)
             self._begin("Unsaved recording", microphone, take)
         except (TwovoxError, OSError) as error:
             self._discard()
@@ -171,7 +174,7 @@ class Live(QObject):
         else:
             self._document.finish()
             hint = f"The recording so far is kept. {hint}"
-            self.message.emit("This recording is not saved yet. To keep it: File > Save recording.")
+            self.noted.emit("This recording is not saved yet. To keep it: File > Save recording.")
         if error:
             self.failed.emit(f"{error} {hint}".strip())
 
@@ -214,7 +217,7 @@ class Live(QObject):
 
     def _warn(self, warning: str) -> None:
         if not self.replaying:
-            self.message.emit(warning)
+            self.warned.emit(warning)
 
     def _update_actions(self) -> None:
         busy = self.session is not None

@@ -1,6 +1,6 @@
 """Enrolling a speaker by microphone."""
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QCompleter,
@@ -13,15 +13,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dsp import FRAME_RATE, Frames, PitchSettings, State
+from dsp import FRAME_RATE, Frames, PitchSettings, State, TwovoxError
 from dsp.capture import Microphone
 from dsp.meter import NO_SIGNAL
-from dsp.playback import Player
-from gui.jobs import Jobs
+from gui.dialogs.form import DIALOG_MARGINS
+from gui.jobs import Jobs, explain
 from gui.live.device_bar import DeviceBar
 from gui.live.meters import Meters
 from gui.live.session import Session
-from gui.live.unsaved import ask
+from gui.live.unsaved import UnsavedTake, ask
+from gui.playback import Playback
 from gui.roster import Roster
 from gui.storage import AudioStore
 from gui.widgets import label
@@ -54,12 +55,13 @@ class EnrollDialog(QDialog):
         self._devices, self._jobs, self._roster = devices, jobs, roster
         self._session: Session | None = None
         self._audio: AudioStore | None = None
-        self._frames: Frames | None = None
-        self._player = Player()
-        self._playing = QTimer(self, interval=100)
-        self._playing.timeout.connect(self._check_playback)
+        self._unsaved: UnsavedTake | None = None
+        """The take on disk, which the next start offers back if this one is killed."""
+        self._good_seconds = 0.0
+        """Speech so far, leaving out what holds two voices."""
+        self._playback = Playback(self)
 
-        self.name = QLineEdit(placeholderText="Name")
+        self.name = QLineEdit(placeholderText="The speaker's name")
         self.name.setAccessibleName("Name")
         self.name.setCompleter(QCompleter(roster.names, self))
         self.bar = QProgressBar(maximum=GOAL * FRAME_RATE, textVisible=False)
@@ -76,13 +78,15 @@ class EnrollDialog(QDialog):
         self.listen.clicked.connect(self._on_listen)
         self.enroll.clicked.connect(self._on_enroll)
         self.cancel.clicked.connect(self.reject)
+        self._playback.changed.connect(self._update)
+        self._playback.failed.connect(self.note.setText)
         self._update()
 
     def close_session(self) -> None:
         if self._session:
             self._session.close()
         self._session = None
-        self._player.stop()
+        self._playback.stop()
         self.meters.watch(None)
 
     def reject(self) -> None:
@@ -95,14 +99,8 @@ class EnrollDialog(QDialog):
 
     def done(self, result: int) -> None:
         self.close_session()
+        self._discard()
         super().done(result)
-
-    @property
-    def _good_seconds(self) -> float:
-        """Seconds of speech so far, leaving out what holds two voices."""
-        if self._frames is None:
-            return 0.0
-        return int((self._frames.speech & (self._frames.state != State.OVERLAP)).sum()) / FRAME_RATE
 
     def _lay_out(self) -> None:
         prompt = label(_PROMPT, wrap=True)
@@ -121,6 +119,7 @@ class EnrollDialog(QDialog):
             buttons.addWidget(button)
         buttons.insertStretch(2)
         layout = QVBoxLayout(self)
+        layout.setContentsMargins(*DIALOG_MARGINS)
         layout.setSpacing(10)
         layout.addWidget(self.name)
         how = "Press Record and read this in your usual voice, or say anything in any language."
@@ -135,16 +134,16 @@ class EnrollDialog(QDialog):
     def _update(self) -> None:
         good, recording = self._good_seconds, self._session is not None
         enrolling = self._jobs.running(_JOB)
-        idle = not (recording or enrolling)
+        idle, taken = not (recording or enrolling), bool(self._audio and self._audio.duration)
         self.bar.setValue(round(min(good, GOAL) * FRAME_RATE))
         enough = " That is enough." if good >= GOAL else ""
         named, ready = bool(self.name.text().strip()), idle and good >= _LEAST
         missing = " Now type a name." if ready and not named else ""
         self.count.setText(f"Good speech: {good:.1f} of {GOAL} s.{enough}{missing}")
-        self.record.setText("Stop" if recording else "Record again" if self._frames else "Record")
+        self.record.setText("Stop" if recording else "Record again" if taken else "Record")
         self.record.setEnabled(idle or recording)
-        self.listen.setText("Stop" if self._playing.isActive() else "Listen")
-        self.listen.setEnabled(idle and self._frames is not None)
+        self.listen.setText("Stop" if self._playback.playing else "Listen")
+        self.listen.setEnabled(idle and taken)
         self.enroll.setEnabled(ready and named)
         self.enroll.setText("Enrolling…" if enrolling else "Enroll")
         self.cancel.setEnabled(not enrolling)
@@ -156,6 +155,11 @@ class EnrollDialog(QDialog):
         question, detail = "Discard this take?", "It has not been enrolled."
         return ask(self, question, detail, None, "Keep") == "Discard"
 
+    def _discard(self) -> None:
+        if self._unsaved:
+            self._unsaved.discard()
+        self._unsaved = None
+
     def _on_record(self) -> None:
         if self._session:
             self._session.recorder.stop()
@@ -164,9 +168,15 @@ class EnrollDialog(QDialog):
 
     def _begin(self, microphone: Microphone) -> None:
         self._devices.monitor.setChecked(False)
-        self._player.stop()
-        self._session = Session(microphone, None, PitchSettings(), self._jobs, self)
-        self._audio, self._frames = self._session.audio, None
+        self._playback.stop()
+        try:
+            unsaved, take = UnsavedTake.begin(microphone)
+        except (TwovoxError, OSError) as error:
+            self.note.setText(explain(error))
+            return
+        self._discard()
+        self._session = Session(microphone, take, PitchSettings(), self._jobs, self)
+        self._unsaved, self._audio, self._good_seconds = unsaved, self._session.audio, 0.0
         self._session.advanced.connect(self._advance)
         self._session.ended.connect(self._end)
         self._session.start()
@@ -177,7 +187,8 @@ class EnrollDialog(QDialog):
     def _advance(self, committed: Frames | None) -> None:
         assert self._session is not None
         if committed:
-            self._frames = Frames.join([self._frames, committed]) if self._frames else committed
+            good = committed.speech & (committed.state != State.OVERLAP)
+            self._good_seconds += int(good.sum()) / FRAME_RATE
             self._update()
         self.note.setText(next(reversed(self._session.recorder.warnings), ""))
         if self._session.audio.duration > _LONGEST:
@@ -194,18 +205,10 @@ class EnrollDialog(QDialog):
 
     def _on_listen(self) -> None:
         assert self._audio is not None
-        if self._playing.isActive():
-            self._player.stop()
+        if self._playback.playing:
+            self._playback.stop()
         else:
-            self._player.play(self._audio)
-            self._playing.start()
-        self._update()
-
-    def _check_playback(self) -> None:
-        if self._player.position is None:
-            self._playing.stop()
-            self.note.setText(self._player.error or self.note.text())
-            self._update()
+            self._playback.play(self._audio)
 
     def _on_enroll(self) -> None:
         assert self._audio is not None

@@ -18,6 +18,8 @@ class Meters(QWidget):
 
     warned = Signal(str)
     """Something is wrong with the input. Each warning comes once."""
+    recovered = Signal(str)
+    """This warning no longer holds."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -41,9 +43,12 @@ class Meters(QWidget):
     def _tick(self) -> None:
         assert self.recorder is not None
         self.update()
-        for warning in self.recorder.warnings:
-            if warning not in self._told:
-                self._told.add(warning)
+        told, warnings = self._told, self.recorder.warnings
+        self._told = set(warnings)
+        for warning in told - self._told:
+            self.recovered.emit(warning)
+        for warning in warnings:
+            if warning not in told:
                 self.warned.emit(warning)
 
     def paintEvent(self, event: QPaintEvent) -> None:

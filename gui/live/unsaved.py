@@ -11,6 +11,8 @@ from PySide6.QtCore import QEventLoop, QLockFile, Qt
 from PySide6.QtWidgets import QMessageBox, QProgressDialog, QWidget
 
 from dsp import AudioError, atomic
+from dsp.capture import Feed
+from dsp.take import Take
 from gui.dialogs.files import ask_new_file
 from gui.jobs import Jobs
 
@@ -26,14 +28,18 @@ class UnsavedTake:
         self.lock.setStaleLockTime(0)  # Only its owner's death frees it, not its age.
 
     @classmethod
-    def new(cls) -> "UnsavedTake":
+    def begin(cls, feed: Feed) -> tuple["UnsavedTake", Take]:
+        """Claim a new folder, and open the file in it for a recorder to write."""
         _takes_folder().mkdir(parents=True, exist_ok=True)
         folder = Path(tempfile.mkdtemp(dir=_takes_folder()))
-        take = cls(folder / f"Recording {datetime.now():%Y-%m-%d %H.%M.%S}.wav")
-        if not take.lock.tryLock(0):
-            take.discard()
-            raise AudioError(f"Cannot record to {_takes_folder()}. Is the disk full?")
-        return take
+        unsaved = cls(folder / f"Recording {datetime.now():%Y-%m-%d %H.%M.%S}.wav")
+        try:
+            if not unsaved.lock.tryLock(0):
+                raise AudioError(f"Cannot record to {_takes_folder()}. Is the disk full?")
+            return unsaved, Take(unsaved.path, feed.rate, feed.channels)
+        except AudioError:
+            unsaved.discard()
+            raise
 
     @classmethod
     def abandoned(cls) -> Iterator["UnsavedTake"]:
@@ -66,7 +72,12 @@ class UnsavedTake:
 
 
 def _takes_folder() -> Path:
-    return platformdirs.user_data_path("twovox") / "unsaved"
+    return platformdirs.user_data_path("twovox", appauthor=False) / "unsaved"
+
+
+def holds(path: Path) -> bool:
+    """Whether a file is an unsaved take, whose folder will be erased."""
+    return path.is_relative_to(_takes_folder())
 
 
 def ask(parent: QWidget, question: str, detail: str, keep: str | None, leave: str) -> str:
@@ -91,7 +102,7 @@ def save(take: UnsavedTake, jobs: Jobs, parent: QWidget) -> Path | None:
         return None
     if path.suffix.lower() != ".wav":
         raise AudioError("Recordings are saved as WAV. Give a name that ends in .wav.")
-    if path.parent.resolve() == take.path.parent.resolve():
+    if path.resolve().is_relative_to(_takes_folder().resolve()):
         raise AudioError("That folder is only for unsaved recordings. Choose another.")
 
     waiting = QProgressDialog("Saving the recording…", "", 0, 0, parent, minimumDuration=300)

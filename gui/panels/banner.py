@@ -11,7 +11,7 @@ READING_MS = 200
 
 
 class Banner(QFrame):
-    """A message above the lanes. Notes leave by themselves; errors wait to be read."""
+    """A message above the lanes. Notes leave by themselves; the others wait to be read."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,11 +33,18 @@ class Banner(QFrame):
         self._show(text, "note")
         self._timer.start(READING_MS * len(text))
 
+    def warning(self, text: str) -> None:
+        self._show(text, "warning")
+
     def error(self, text: str) -> None:
         self._show(text, "error")
-        self._timer.stop()
+
+    def withdraw(self, text: str) -> None:
+        if text == self.message.text():
+            self.hide()
 
     def _show(self, text: str, role: str) -> None:
+        self._timer.stop()
         self.message.setText(text)
         self.setProperty("role", role)
         self.style().polish(self)

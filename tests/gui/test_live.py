@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from dataclasses import fields
+from pathlib import Path
 
 import numpy as np
 import platformdirs
@@ -119,6 +120,7 @@ def test_enroll_by_microphone_then_record_and_be_named(
     click(dialog.cancel)
     click(dialog.enroll)
     user.wait(lambda: "<b>Jo</b>" in user.speakers)
+    assert not unsaved_takes()
 
     record(user)
     say(sound, demo / "test/John.flac")
@@ -134,6 +136,21 @@ def test_enroll_by_microphone_then_record_and_be_named(
     assert user.window.windowTitle() == "my take.wav - twovox"
     assert not unsaved_takes()
     assert_equals_analysis_of(tmp_path / "my take.wav", user.document.frames)
+
+
+def test_an_enrollment_take_goes_when_replaced_or_cancelled(sound, launch, until):
+    user, takes = launch(), []
+    user.choose("Speakers", "Enroll by microphone")
+    dialog = user.dialog
+    for _ in range(2):
+        click(dialog.record)
+        until(lambda: dialog.meters.recorder.meter.seconds)
+        click(dialog.record)
+        until(dialog.listen.isEnabled)
+        takes += unsaved_takes()
+    assert len(set(takes)) == len(takes) == 2
+    click(dialog.cancel)
+    assert not unsaved_takes()
 
 
 def test_a_slow_analysis_says_so_and_catches_up(
@@ -155,11 +172,13 @@ def test_a_slow_analysis_says_so_and_catches_up(
     assert_equals_analysis_of(tmp_path / "take.wav", frames)
 
 
-def test_closing_while_recording_asks_first(record, answer, tmp_path):
+def test_closing_while_recording_asks_first_and_cancel_records_on(record, answer, until):
     user = record()
     answer("Cancel")
     assert not user.window.close()
-    user.wait(lambda: user.document.phase is Phase.READY)
+    asked_at = user.document.audio.duration
+    until(lambda: user.document.audio.duration > asked_at + 0.5)
+    stop(user)
     length = user.document.audio.duration
     assert [soundfile.info(path).duration for path in unsaved_takes()] == [length]
     answer("Discard")
@@ -206,6 +225,8 @@ def test_monitoring_shows_levels_and_records_nothing(sound, launch, until):
     QTest.keyClick(bar.picker, Qt.Key.Key_Up)
     click(bar.monitor)
     until(lambda: "permission" in user.message)
+    sound.say(np.ones((8_000, 1)) * [0.1, 0.2])
+    until(lambda: not user.message)
     sound.say(np.ones((20_000, 1)) * [0.1, 1.0])
     until(lambda: "clipping" in user.message)
     assert bar.meters.recorder.meter.clipping.tolist() == [False, True]
@@ -233,9 +254,13 @@ from gui.app import start
 
 app = QApplication()
 window = start(app)
-window.live.record_action.trigger()
+getattr(window.live, sys.argv[1]).trigger()
 def close_and_discard():
-    if box := app.activeModalWidget():
+    box = app.activeModalWidget()
+    if hasattr(box, "record"):
+        box.record.click()
+        timer.stop()
+    elif box:
         next(button for button in box.buttons() if button.text() == "Discard").click()
     elif "stopped sending" in window.banner.message.text():
         QTimer.singleShot(0, window.close)
@@ -246,8 +271,9 @@ sys.exit(app.exec())
 
 
 @pytest.fixture
-def recording_process(sound):
-    with subprocess.Popen([sys.executable, "-c", RECORDING_WINDOW]) as process:
+def recording_process(sound, request):
+    action = getattr(request, "param", "record_action")
+    with subprocess.Popen([sys.executable, "-c", RECORDING_WINDOW, action]) as process:
         try:
             wait_until(lambda: sum(take.stat().st_size for take in unsaved_takes()) > 1e5, 120)
             yield process
@@ -255,6 +281,7 @@ def recording_process(sound):
             process.kill()
 
 
+@pytest.mark.parametrize("recording_process", ["record_action", "enroll_action"], indirect=True)
 def test_a_take_survives_kill_9_and_is_offered_back(recording_process, answer, launch, tmp_path):
     user = launch()
     user.window.live.offer_recovery()  # Asks nothing: the take's own window is still alive.
@@ -266,6 +293,9 @@ def test_a_take_survives_kill_9_and_is_offered_back(recording_process, answer, l
     user.window.live.offer_recovery()
     user.wait(lambda: user.document.phase is Phase.READY)
     assert user.document.audio.duration == length > 0.3
+    user.press("Ctrl+Shift+E")
+    assert user.dialog.folder == Path.home()  # The take's own folder is about to be erased.
+    user.dialog.reject()
     answer("Save…", tmp_path / "found.wav")
     assert user.window.close()
     assert soundfile.info(tmp_path / "found.wav").duration == length and not unsaved_takes()
