@@ -32,7 +32,7 @@ def analyze(
     separate: options.Separate = False,
     ignore_edits: options.IgnoreEdits = False,
 ) -> None:
-    """Track both pitches, and write them with the segments and talkers."""
+    """Write both pitch tracks, the segments and the talkers."""
     import dsp
     from models import Library, batch
     from models.export import FORMATS

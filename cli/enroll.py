@@ -11,10 +11,12 @@ from cli.console import progress_bar, say
 
 
 def enroll(
-    name: Annotated[str | None, typer.Argument(help="Who speaks in the files.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(metavar="NAME", help="Who speaks in the files.")
+    ] = None,
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE...]", help="Recordings of them alone, or folders of those."),
+        typer.Argument(metavar="FILE", help="Recordings of them alone, or folders of those."),
     ] = None,
     folders: Annotated[
         Path | None,

@@ -110,7 +110,7 @@ def pitch(
     jobs: Jobs = None,
     finished_only: FinishedOnly = False,
 ) -> None:
-    """The pitch trackers, on mixtures and on one voice in quiet and in noise.
+    """The pitch trackers, on mixtures, in quiet and in noise.
 
     The reference for a.wav is a.f0 beside it, whose lines hold seconds and Hz (0 for unvoiced).
     Without one it is Praat, from the package praat-parselmouth.
@@ -137,9 +137,10 @@ def everyday(
     jobs: Jobs = None,
     finished_only: FinishedOnly = False,
 ) -> None:
-    """Daily use: strangers, another day, rooms, turns, meetings and confidence.
+    """Daily use: strangers, another day, rooms and meetings.
 
-    The first two noises play together, and any further one alone.
+    It also tries turns and confidence. The first two noises play together, and any further one
+    alone.
     """
     _run("everyday", locals())
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 Files = Annotated[
-    list[str], typer.Argument(metavar="FILE...", help="Audio or video files, or folders of them.")
+    list[str], typer.Argument(metavar="FILE", help="Audio or video files, or folders of them.")
 ]
 LibraryPath = Annotated[
     Path | None,

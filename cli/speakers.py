@@ -12,14 +12,17 @@ from cli.options import LibraryPath
 if TYPE_CHECKING:
     from models import Library
 
-app = typer.Typer(help="List, rename, merge, remove, export or import.", no_args_is_help=True)
+app = typer.Typer(
+    help="List, rename, merge, remove, export or import speakers.", no_args_is_help=True
+)
 
+Name = Annotated[str, typer.Argument(metavar="NAME", help="An enrolled speaker.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
 
 
 @app.command("list")
 def list_speakers(library: LibraryPath = None) -> None:
-    """Show each speaker's name, seconds of speech and takes, between tabs."""
+    """Show each name, seconds of speech and takes, between tabs."""
     opened = _open(library)
     speakers = opened.speakers()
     if not speakers:
@@ -31,14 +34,23 @@ def list_speakers(library: LibraryPath = None) -> None:
 
 
 @app.command()
-def rename(name: str, new_name: str, library: LibraryPath = None) -> None:
+def rename(
+    name: Name,
+    new_name: Annotated[str, typer.Argument(metavar="NEW_NAME", help="A name not in use.")],
+    library: LibraryPath = None,
+) -> None:
     """Give a speaker another name."""
     _open(library).rename(name, new_name)
     say(f"Renamed {name} to {new_name}.")
 
 
 @app.command()
-def merge(name: str, into: str, library: LibraryPath = None, yes: Yes = False) -> None:
+def merge(
+    name: Name,
+    into: Annotated[str, typer.Argument(metavar="INTO", help="The name that stays.")],
+    library: LibraryPath = None,
+    yes: Yes = False,
+) -> None:
     """Move NAME's takes to INTO, who is the same person."""
     _confirm(f"Merge {name} into {into}? They cannot be parted again.", yes)
     _open(library).merge(name, into)
@@ -46,7 +58,11 @@ def merge(name: str, into: str, library: LibraryPath = None, yes: Yes = False) -
 
 
 @app.command()
-def remove(names: list[str], library: LibraryPath = None, yes: Yes = False) -> None:
+def remove(
+    names: Annotated[list[str], typer.Argument(metavar="NAME", help="Enrolled speakers.")],
+    library: LibraryPath = None,
+    yes: Yes = False,
+) -> None:
     """Erase speakers, with their audio and models."""
     _confirm(f"Erase {', '.join(names)}? This cannot be undone.", yes)
     _open(library).remove(*names)
@@ -55,8 +71,10 @@ def remove(names: list[str], library: LibraryPath = None, yes: Yes = False) -> N
 
 @app.command()
 def export(
-    out: Annotated[Path, typer.Argument(help="The new library file.")],
-    names: Annotated[list[str] | None, typer.Argument(help="Whom [default: everyone].")] = None,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="The new library file.")],
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="NAME", help="Whom [default: everyone].")
+    ] = None,
     library: LibraryPath = None,
 ) -> None:
     """Copy speakers, with their audio, to a new library file."""
@@ -66,7 +84,9 @@ def export(
 
 @app.command("import")
 def import_speakers(
-    other: Annotated[Path, typer.Argument(help="A library file, or an export of one.")],
+    other: Annotated[
+        Path, typer.Argument(metavar="OTHER", help="A library file, or an export of one.")
+    ],
     library: LibraryPath = None,
 ) -> None:
     """Add another library's speakers. Equal names are taken to be one person."""

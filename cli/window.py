@@ -22,7 +22,9 @@ _WITHOUT_A_WINDOW = (
 
 
 def window(
-    file: Annotated[Path | None, typer.Argument(help="A recording, or a folder of them.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="FILE", help="A recording, or a folder of them.")
+    ] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Open the demo.")] = False,
     library: LibraryPath = None,
 ) -> None:
