@@ -16,6 +16,7 @@ from dsp.annotations import Label
 from dsp.spans import Span, within
 from gui.history import History
 from gui.storage import AudioStore, FrameStore
+from gui.strangers import FolderNumbers, in_own_numbers
 from gui.viewport import Viewport
 from models import Identification, Talker
 from models.edits import Edit, apply_edits, carry_over, evidence
@@ -54,6 +55,7 @@ class Document(QObject):
         super().__init__(parent)
         self.view = Viewport(self)
         self.settings = PitchSettings()
+        self._folder = FolderNumbers()
         self._clear()
 
     def _clear(self) -> None:
@@ -169,9 +171,14 @@ class Document(QObject):
         self._derive()
         self.revised.emit()
 
+    def set_folder(self, folder: FolderNumbers) -> None:
+        """Number strangers as a folder's table does, in this and any later file of it."""
+        self._folder = folder
+        self._derive()
+
     def edit(self, *edits: Edit) -> None:
         """Make edits, which are undone together."""
-        self.history.push(edits)
+        self.history.push([in_own_numbers(edit, self.identification) for edit in edits])
         self._revise()
 
     def undo(self) -> None:
@@ -235,6 +242,8 @@ class Document(QObject):
             if found is not None:
                 found = replace(found, owners=_resized(found.owners, len(frames)))
             self.frames, self.identification = apply_edits(self.history.edits, frames, found)
+        if self.identification and self._unedited:
+            self.identification = self._folder.apply(self.path, self.identification, self._unedited)
         if self.chosen_talker is None:
             self.view.choose(0)
         self.talkers_changed.emit()

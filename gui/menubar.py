@@ -69,6 +69,12 @@ class MenuBar:
         document, opener = window.document, window.opener
         self.open = add("&Open…", opener.ask_recording, "Ctrl+O", icon="folder-open-outline")
         add("Open a &folder…", opener.ask_folder, "Ctrl+Shift+O")
+        add(
+            "Show the folder's &table",
+            window.tools.show_table,
+            "Ctrl+Shift+T",
+            when=lambda: window.tools.has_table,
+        )
         recent = menu.addMenu("Open rece&nt")
         self._add(recent, "&Clear this list", opener.forget_recent)
         offer(recent, lambda: {str(path): partial(opener.open, [path]) for path in opener.recent})

@@ -47,6 +47,7 @@ def render_png(
         document.set_talkers(replace(identification, talkers=talkers))
     timeline.make_still(talkers=identification is not None)
     timeline.resize(WIDTH, HEIGHT)
+    timeline.waveform.grab()  # Drawing it settles the scale that its legend tells.
     save_png(timeline.grab().toImage(), path)
     document.close()
 

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QLabel, QPushButton
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -29,6 +29,18 @@ def link(text: str) -> QPushButton:
 def tooltip(text: str) -> str:
     """Return a tooltip that shows this very text. Qt guesses whether a tooltip is markup."""
     return f"<qt>{html.escape(text)}</qt>"
+
+
+def set_title(window: QWidget, title: str) -> None:
+    # Qt reads "[*]" in a title as the place for a modified mark, unless it is doubled.
+    window.setWindowTitle(title.replace("[*]", "[*][*]"))
+
+
+def bring_forward(window: QWidget) -> None:
+    window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+    window.show()
+    window.raise_()
+    window.activateWindow()
 
 
 class Throttle(QObject):

@@ -32,6 +32,7 @@ from gui.panels.status import StatusBar
 from gui.roster import Roster
 from gui.settings import settings
 from gui.welcome import Welcome
+from gui.widgets import set_title
 from gui.workspace import Workspace
 
 
@@ -122,6 +123,8 @@ class Window(QMainWindow):
             lane.activated.connect(self.transport.play)
         self.result.naming_asked.connect(self.enroller.name_talker)
         self.result.options.clicked.connect(self.ask_options)
+        self.opener.batch_asked.connect(lambda: self.result.table.show())
+        self.result.table.clicked.connect(self.tools.show_table)
         self.speakers.chosen.connect(self.gtf.set_speaker)
         self.speakers.manage.clicked.connect(self.tools.manage_library)
         self.speakers.leave_demo.clicked.connect(self.roster.leave_demo)
@@ -152,8 +155,7 @@ class Window(QMainWindow):
 
     def _on_phase(self) -> None:
         phase, title = self.document.phase, self.document.title
-        # Qt reads "[*]" in a title as the place for a modified mark, unless it is doubled.
-        self.setWindowTitle(f"{title} - twovox".replace("[*]", "[*][*]") if title else "twovox")
+        set_title(self, f"{title} - twovox" if title else "twovox")
         self.result.setVisible(phase is not Phase.LIVE)
         self.live.speaking_now.setVisible(phase is Phase.LIVE)
         page = self.welcome if phase is Phase.EMPTY else self.workspace
@@ -176,6 +178,7 @@ class Window(QMainWindow):
         settings().setValue("columns", self.workspace.saveState())
         settings().setValue("panels", self.workspace.right.saveState())
         self.hide()
+        self.tools.close()
         self.transport.stop()
         self.live.shutdown()
         self.document.close()

@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from gui.control.opener import Opener
 from gui.dialogs.batch import BatchView
@@ -14,6 +14,8 @@ from gui.dialogs.mix import MixDialog
 from gui.document import Document
 from gui.jobs import Jobs
 from gui.roster import Roster
+from gui.strangers import FolderNumbers
+from gui.widgets import bring_forward
 
 
 class Tools(QObject):
@@ -25,6 +27,7 @@ class Tools(QObject):
         super().__init__(window)
         self._document, self._jobs, self._roster = document, jobs, roster
         self._opener, self._window = opener, window
+        self.has_table = False
         opener.batch_asked.connect(self._identify_files)
 
     @cached_property
@@ -33,16 +36,16 @@ class Tools(QObject):
 
     @cached_property
     def batch(self) -> BatchView:
-        view = BatchView(self._jobs, self._roster, self._window)
+        view = BatchView(self._jobs, self._roster)
         view.open_requested.connect(self._open)
+        view.listed.connect(lambda results: self._document.set_folder(FolderNumbers(results)))
+        self.destroyed.connect(view.deleteLater)
         return view
 
     @cached_property
     def mix(self) -> MixDialog:
         dialog = MixDialog(self._jobs, self._window)
-        dialog.mixed.connect(
-            lambda audio, title, pitch, _: self._opener.open_mix(audio, title, pitch)
-        )
+        dialog.mixed.connect(self._opener.open_mix)
         return dialog
 
     @cached_property
@@ -54,9 +57,19 @@ class Tools(QObject):
     def manage_library(self) -> None:
         self.library.open()
 
+    def show_table(self) -> None:
+        bring_forward(self.batch)
+
+    def close(self) -> None:
+        if self.has_table:
+            self.batch.close()
+
     def _identify_files(self, paths: list[Path]) -> None:
+        self.has_table = True
         self.batch.start(paths, self._document.settings)
 
     def _open(self, path: Path) -> None:
-        if path != self._document.path:
+        bring_forward(self._window)
+        # A dialog in the window is about the recording that is open.
+        if path != self._document.path and not QApplication.activeModalWidget():
             self._opener.open([path])

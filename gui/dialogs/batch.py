@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout
 
 from dsp import PitchSettings
 from gui import theme
@@ -16,30 +16,37 @@ from gui.dialogs.files import ask_new_file
 from gui.dialogs.job_bar import JobBar
 from gui.dialogs.name import NameDialog
 from gui.dialogs.options import OptionsDialog
-from gui.dialogs.tables import Table, button, button_row
+from gui.dialogs.tables import Table, button, button_row, lay_out_with_close
 from gui.jobs import Jobs
 from gui.roster import Roster
 from gui.units import count, duration, percent
-from gui.widgets import label
+from gui.widgets import bring_forward, label, set_title
 from models import Enrollment, batch
 from models.library import STRANGER
 
 _KEY = "batch"
+_ROWS_AT_ONCE = 200
 
 
 class BatchView(QDialog):
-    """Stays open beside the window, which shows whichever file is clicked."""
+    """It has no parent, so that the window can come in front of it to show a clicked file."""
 
     open_requested = Signal(Path)
+    listed = Signal(list)
+    """The results, in which each stranger has one label; none while that is not yet so."""
 
-    def __init__(self, jobs: Jobs, roster: Roster, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, jobs: Jobs, roster: Roster) -> None:
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self._jobs, self._roster = jobs, roster
         self._paths: list[Path] = []
         self._root = Path()
         self._request = batch.Request()
         self._linked = True
         self.results: list[batch.FileResult] = []
+        self._unlisted: list[batch.FileResult] = []
+        self._listing = QTimer(self, singleShot=True)
+        self._listing.timeout.connect(self._list_more)
         self.resize(1080, 520)
         self.files = Table(["File", "Talkers", "Confidence", "Speech", "Notes"], wide=(0, 1, 4))
         self.voices = Table(["Voice", "Files", "Speech"])
@@ -53,7 +60,7 @@ class BatchView(QDialog):
         self.files.clicked.connect(self._open)
         self.files.activated.connect(self._open)
         self.voices.selectionModel().selectionChanged.connect(self._show_files)
-        self.finished.connect(lambda: jobs.cancel(_KEY))
+        self.finished.connect(self._on_closed)
         jobs.changed.connect(self._enable)
         jobs.aborted.connect(self._on_aborted)
 
@@ -68,13 +75,7 @@ class BatchView(QDialog):
         tables.addLayout(button_row(self.name, self.everyone), 2, 1)
         tables.setColumnStretch(0, 5)
         tables.setColumnStretch(1, 2)
-        bottom = QHBoxLayout()
-        bottom.addWidget(self.status, 1)
-        bottom.addWidget(button("Close", self.accept))
-        column = QVBoxLayout(self)
-        column.setContentsMargins(18, 16, 18, 14)
-        column.addLayout(tables)
-        column.addLayout(bottom)
+        lay_out_with_close(self, self.status, tables)
 
     def start(self, paths: Sequence[Path], settings: PitchSettings = PitchSettings()) -> None:
         """Show the table, and fill it from these files and folders."""
@@ -83,9 +84,8 @@ class BatchView(QDialog):
         one_drive = len({folder.anchor for folder in folders}) == 1
         self._root = Path(os.path.commonpath(folders)) if one_drive else folders[0]
         self._request = batch.Request(settings=settings)
-        self.setWindowTitle(f"Who speaks in {self._root.name}".replace("[*]", "[*][*]"))
-        self.show()
-        self.raise_()
+        set_title(self, f"Who speaks in {self._root.name}")
+        bring_forward(self)
         self._identify()
 
     def _identify(self) -> None:
@@ -107,6 +107,10 @@ class BatchView(QDialog):
     def _add(self, result: batch.FileResult) -> None:
         self.results.append(result)
         self._add_row(result)
+
+    def _on_closed(self) -> None:
+        if self._jobs.running(_KEY):
+            self._jobs.abort(_KEY)
 
     def _on_aborted(self, key: str) -> None:
         if key == _KEY and self._linked:
@@ -149,15 +153,24 @@ class BatchView(QDialog):
             self.voices.add(name, cells)
         self.voices.sort_again()
         self._show_files()
+        self.listed.emit(results)
 
     def _show_files(self) -> None:
         wanted = set(self.voices.chosen)
         self.files.empty()
-        for result in self.results:
-            if wanted <= set(result.labels.values()):
-                self._add_row(result)
-        self.files.sort_again()
+        self._unlisted = [one for one in self.results if wanted <= set(one.labels.values())]
+        self._list_more()
         self._enable()
+
+    def _list_more(self) -> None:
+        """Thousands of rows at once would freeze the window."""
+        for result in self._unlisted[:_ROWS_AT_ONCE]:
+            self._add_row(result)
+        del self._unlisted[:_ROWS_AT_ONCE]
+        if self._unlisted:
+            self._listing.start()
+        else:
+            self.files.sort_again()
 
     def _add_row(self, result: batch.FileResult) -> None:
         path, talkers = result.path, result.talkers

@@ -43,7 +43,7 @@ class EvaluateDialog(FormDialog):
     def __init__(self, jobs: Jobs, parent: QWidget) -> None:
         super().__init__(parent, "Evaluate", "Run")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
-        self.setMinimumWidth(600)
+        self.setMinimumWidth(660)
         self._jobs = jobs
         self.experiment = QComboBox()
         for name, (title, _) in _EXPERIMENTS.items():
@@ -54,9 +54,11 @@ class EvaluateDialog(FormDialog):
         self.trials = QSpinBox(maximum=100_000, value=50)
         self.trials.setSpecialValueText("All")
         self.seed = QSpinBox(maximum=1_000_000)
-        self.later = PathField.folder("Optional: the same speakers")
-        self.noises = [PathField.recording("Optional: synthetic without any") for _ in range(2)]
-        self.rooms = [PathField.folder("Optional: front, left60, right60") for _ in range(2)]
+        self.later = PathField.folder("Optional: a corpus of the same speakers")
+        self.noises = [PathField.recording("Optional, or else synthetic noise") for _ in range(2)]
+        self.rooms = [
+            PathField.folder("Optional: a folder with front, left60, right60") for _ in range(2)
+        ]
         self.form.addRow("&Experiment", self.experiment)
         self.form.addRow("", self._needs)
         for title, field in (
@@ -72,7 +74,7 @@ class EvaluateDialog(FormDialog):
         ):
             self.form.addRow(title, field)
         self.explain("A full run can take most of an hour. If cancelled, it resumes where it was.")
-        self.experiment.currentIndexChanged.connect(self._refresh)
+        self.experiment.currentIndexChanged.connect(self._on_experiment)
         self.corpus.edit.textChanged.connect(self._refresh)
         self.accepted.connect(self._run)
         self.corpus.setFocus()
@@ -82,12 +84,16 @@ class EvaluateDialog(FormDialog):
         name = self.experiment.currentData()
         self._needs.setText(_EXPERIMENTS[name][1])
         self.out.edit.setPlaceholderText(str(self._default_out()))
-        self.later.setEnabled(name != "pitch")
+        self.form.setRowVisible(self.later, name != "pitch")
         for noise in self.noises:
-            noise.setEnabled(name != "cochannel")
+            self.form.setRowVisible(noise, name != "cochannel")
         for room in self.rooms:
-            room.setEnabled(name in ("binaural", "everyday"))
+            self.form.setRowVisible(room, name in ("binaural", "everyday"))
         self.confirm.setEnabled(self.corpus.path is not None)
+
+    def _on_experiment(self) -> None:
+        self._refresh()
+        self.fit_height()
 
     def _default_out(self) -> Path:
         parts = (self.corpus.path.name if self.corpus.path else "", self.experiment.currentData())
@@ -113,7 +119,7 @@ class EvaluateDialog(FormDialog):
 
 
 def _chosen(field: PathField) -> Path | None:
-    return field.path if field.isEnabled() else None
+    return None if field.isHidden() else field.path
 
 
 def _evaluate(experiment: str, choices: dict[str, Any], progress: Progress) -> Path:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from gui.dialogs.files import ask_folder
 from gui.dialogs.form import FormDialog, checkbox
+from gui.dialogs.path_field import PathField
 from gui.settings import settings
 from models.export import FORMATS
 
@@ -17,20 +17,19 @@ class ExportDialog(FormDialog):
         self.boxes = {name: checkbox(about, name in last) for name, about in FORMATS.items()}
         self.selection_only = checkbox("The selection only", False)
         self.selection_only.setEnabled(has_selection)
-        self.place = QLineEdit(str(folder))
-        browse = QPushButton("Choose…", autoDefault=False)
-        browse.clicked.connect(self._browse)
-        formats, place = QVBoxLayout(), QHBoxLayout()
+        self._where = PathField.folder("")
+        self.place = self._where.edit
+        self.place.setText(str(folder))
+        self.setMinimumWidth(520)
+
+        formats = QVBoxLayout()
         formats.setSpacing(7)
-        place.setSpacing(6)
         for box in self.boxes.values():
             formats.addWidget(box)
             box.toggled.connect(self._check)
-        place.addWidget(self.place)
-        place.addWidget(browse)
         self.form.addRow("Formats", formats)
         self.form.addRow("Stretch", self.selection_only)
-        self.form.addRow("Folder", place)
+        self.form.addRow("&Folder", self._where)
         self.place.textChanged.connect(self._check)
         self.accepted.connect(lambda: settings().setValue("formats", " ".join(self.formats)))
 
@@ -40,11 +39,7 @@ class ExportDialog(FormDialog):
 
     @property
     def folder(self) -> Path:
-        return Path(self.place.text()).expanduser()
-
-    def _browse(self) -> None:
-        if folder := ask_folder(self, "Export to"):
-            self.place.setText(str(folder))
+        return self._where.path or Path()
 
     def _check(self) -> None:
         self.confirm.setEnabled(bool(self.formats and self.place.text()))

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import (
 from gui.widgets import label
 
 DIALOG_MARGINS = (18, 16, 18, 14)
+_ROW = 24
 
 
 class FormDialog(QDialog):
@@ -33,12 +35,24 @@ class FormDialog(QDialog):
         self.confirm = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        column = QVBoxLayout(self)
+        self._column = column = QVBoxLayout(self)
         column.setContentsMargins(*DIALOG_MARGINS)
         column.setSpacing(14)
         column.addLayout(self.form)
         column.addWidget(buttons)
         self.confirm.setDefault(True)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.fit_height()
+        super().showEvent(event)
+
+    def fit_height(self) -> None:
+        """Qt sizes wrapped text for a narrower dialog than this, and never for hidden rows."""
+        self._column.activate()
+        wraps = self.hasHeightForWidth()
+        self.resize(
+            self.width(), self.heightForWidth(self.width()) if wraps else self.sizeHint().height()
+        )
 
     def explain(self, text: str) -> None:
         self.form.addRow(label(text, "muted", wrap=True))
@@ -55,8 +69,9 @@ class Checklist(QListWidget):
         super().__init__()
         for text in texts:
             item = QListWidgetItem(text, self)
+            item.setSizeHint(QSize(0, _ROW))
             item.setCheckState(Qt.CheckState.Checked if text in ticked else Qt.CheckState.Unchecked)
-        self.setFixedHeight(max(self.sizeHintForRow(0), 18) * min(max(len(texts), 2), 8) + 8)
+        self.setFixedHeight(_ROW * min(len(texts), 8) + 8)
 
     @property
     def ticked(self) -> list[int]:

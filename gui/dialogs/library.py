@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
     QSizePolicy,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -22,7 +21,7 @@ from gui.dialogs.files import ask_file, ask_new_file, ask_recordings
 from gui.dialogs.form import FormDialog, ask_choices
 from gui.dialogs.job_bar import JobBar
 from gui.dialogs.name import NameDialog
-from gui.dialogs.tables import Table, button, button_row
+from gui.dialogs.tables import Table, button, button_row, lay_out_with_close
 from gui.jobs import Jobs
 from gui.playback import Playback
 from gui.roster import Roster
@@ -80,14 +79,7 @@ class LibraryDialog(QDialog):
         tables.addWidget(self.takes, 0, 1)
         tables.addLayout(button_row(self.rename, self.merge, self.remove), 1, 0)
         tables.addLayout(button_row(self.play, self.add_takes, self.remove_take), 1, 1)
-        bottom = QHBoxLayout()
-        bottom.addWidget(self.status, 1)
-        bottom.addWidget(button("Close", self.accept))
-        column = QVBoxLayout(self)
-        column.setContentsMargins(18, 16, 18, 14)
-        column.setSpacing(10)
-        for part in (top, tables, bottom):
-            column.addLayout(part)
+        lay_out_with_close(self, self.status, top, tables)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -173,12 +165,15 @@ class LibraryDialog(QDialog):
             self.status.tell("Cancelled.")
             self._jobs.start(_CHANGE, lambda _: None, lambda _: self._roster.reload())
 
-    def _confirm(self, verb: str, question: str, then: Callable[[], None]) -> FormDialog:
+    def _confirm(
+        self, verb: str, question: str, then: Callable[[], None], into: QWidget | None = None
+    ) -> None:
         dialog = FormDialog(self, verb, verb)
         dialog.form.addRow(label(question, wrap=True))
+        if into:
+            dialog.form.addRow("&Into", into)
         dialog.accepted.connect(then)
         dialog.open()
-        return dialog
 
     def _ask_name(self) -> None:
         library, old = self._roster.library, self.speakers.chosen[0]
@@ -199,8 +194,7 @@ class LibraryDialog(QDialog):
             self._do("Merging", partial(library.merge, name, into), f"Merged into {into}.", into)
 
         question = f"Move the takes of {name} to the same person under another name?"
-        dialog = self._confirm("Merge", f"{question} They cannot be parted again.", merge)
-        dialog.form.addRow("&Into", others)
+        self._confirm("Merge", f"{question} They cannot be parted again.", merge, others)
 
     def _ask_removal(self) -> None:
         names = self.speakers.chosen

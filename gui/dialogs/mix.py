@@ -16,8 +16,8 @@ from gui.jobs import Jobs
 class MixDialog(FormDialog):
     """It keeps its choices when closed, so that another ratio is easy to try."""
 
-    mixed = Signal(object, str, object, list)
-    """The audio, its title, each source's pitch as (frames, 2) Hz, and the sources' names."""
+    mixed = Signal(object, str, object)
+    """The audio, its title, and each source's pitch as (frames, 2) Hz."""
 
     def __init__(self, jobs: Jobs, parent: QWidget) -> None:
         super().__init__(parent, "Mix", "Mix")
@@ -51,12 +51,11 @@ class MixDialog(FormDialog):
     def _mix(self) -> None:
         target, interferer, tir = self.target.path, self.interferer.path, self.tir.value()
         assert target and interferer
-        names = [target.stem, interferer.stem]
-        title = f"{' + '.join(names)} at {tir} dB"
+        title = f"{target.stem} + {interferer.stem} at {tir} dB"
         work = partial(_mixture, target, interferer, tir, self.noise.path, self.snr.value())
 
         def show(made: tuple[Audio, np.ndarray]) -> None:
-            self.mixed.emit(made[0], title, made[1], names)
+            self.mixed.emit(made[0], title, made[1])
 
         self._jobs.start("mix", work, show, label="Mixing")
 

@@ -45,3 +45,5 @@ class NameDialog(FormDialog):
         else:
             self.objection.clear()
             self.confirm.setEnabled(True)
+        if self.isVisible():
+            self.fit_height()

@@ -1,5 +1,6 @@
 """A path to type, or to browse for."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,8 +18,10 @@ class PathField(QWidget):
         self.button = QPushButton("Browse…", autoDefault=False)
         self.button.clicked.connect(self._ask)
         self.setFocusProxy(self.edit)
+        self.setFocusPolicy(self.edit.focusPolicy())  # Or its label's Alt key would skip it.
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(6)
         row.addWidget(self.edit, 1)
         row.addWidget(self.button)
 
@@ -32,7 +35,8 @@ class PathField(QWidget):
 
     @property
     def path(self) -> Path | None:
-        return Path(self.edit.text()) if self.edit.text() else None
+        # Unlike Path's, this expanduser leaves a half-typed "~name" as it is.
+        return Path(os.path.expanduser(self.edit.text())) if self.edit.text() else None  # noqa: PTH111
 
     def _ask(self) -> None:
         if chosen := self._browse(self):

@@ -3,28 +3,27 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
+    QDialog,
     QHBoxLayout,
     QHeaderView,
+    QLayout,
     QPushButton,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTreeView,
+    QVBoxLayout,
+    QWidget,
 )
 
+from gui.dialogs.form import DIALOG_MARGINS
+from gui.painting import LEFT
 from gui.widgets import tooltip
 
 Cell = str | tuple[str, float]
 """A text, or a text and the number that it sorts by."""
 
 _SORT, _KEY = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
-
-
-class _Roomy(QStyledItemDelegate):
-    def sizeHint(self, option: QStyleOptionViewItem, index: Any) -> QSize:
-        return super().sizeHint(option, index) + QSize(14, 10)
 
 
 class Table(QTreeView):
@@ -37,10 +36,11 @@ class Table(QTreeView):
         self.rows.setSortRole(_SORT)
         self.setModel(self.rows)
         self.setEditTriggers(QTreeView.EditTrigger.NoEditTriggers)
-        self.setItemDelegate(_Roomy(self))
+        self.setProperty("role", "table")
         self.setAllColumnsShowFocus(True)
         self.setAccessibleName(headings[0])
         header = self.header()
+        header.setDefaultAlignment(LEFT)
         header.setStretchLastSection(False)
         header.setResizeContentsPrecision(50)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -97,3 +97,15 @@ def button_row(*buttons: QPushButton) -> QHBoxLayout:
         row.addWidget(widget)
     row.addStretch()
     return row
+
+
+def lay_out_with_close(dialog: QDialog, status: QWidget, *parts: QLayout) -> None:
+    """Stack the parts of a dialog above its status line and a Close button."""
+    bottom = QHBoxLayout()
+    bottom.addWidget(status, 1)
+    bottom.addWidget(button("Close", dialog.accept))
+    column = QVBoxLayout(dialog)
+    column.setContentsMargins(*DIALOG_MARGINS)
+    column.setSpacing(10)
+    for part in (*parts, bottom):
+        column.addLayout(part)

@@ -11,7 +11,7 @@ from gui.document import Document, Phase
 from gui.legend import Entry
 from gui.painting import RIGHT, Numbers, pen, small, write
 
-GUTTER = 78
+GUTTER = 86
 MARGIN = 12
 GRIP = 5
 """How near, in pixels, the pointer must be to take hold of an edge."""

@@ -55,7 +55,9 @@ class PitchLane(HertzLane):
         if self.document.true_pitch is not None:
             entries.append((_pale(colours.muted, colours.surface, 0.25), "each source alone"))
         ramp = [_pale(colours.text, colours.surface, strength) for strength, _ in STROKES]
-        return [*entries, (None, "○ candidate"), (None, "unsure"), (ramp, "sure")]
+        if self.view.cursor >= 0:  # A still picture has no cursor, and so no candidates.
+            entries.append((None, "○ candidate"))
+        return [*entries, (None, "unsure"), (ramp, "sure")]
 
     def scale(self) -> tuple[np.ndarray, np.ndarray]:
         return _scale(*self._range, self._logarithmic)

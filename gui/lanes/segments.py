@@ -131,7 +131,9 @@ class RowsLane(SegmentLane):
             box.setWidth(GUTTER - 8)
             if row.talker and row.talker == self.view.talker:
                 painter.fillRect(box.adjusted(0, 0, 8, 0), theme.faded(row.colour, 0.25))
-            write(painter, box.adjusted(2, 0, 2, 0), row.name, colours.text, RIGHT)
+            # Strangers differ only at the end.
+            name = self.fontMetrics().elidedText(row.name, Qt.TextElideMode.ElideMiddle, GUTTER - 8)
+            write(painter, box.adjusted(2, 0, 2, 0), name, colours.text, RIGHT)
 
     def draw(self, painter: QPainter) -> None:
         for index, row in enumerate(self.rows):
@@ -173,7 +175,7 @@ class ReferenceLane(RowsLane):
                 name,
                 colour,
                 np.array([(one.start, one.end) for one in own]),
-                [one.text for one in own],
+                ["" if one.text == name else one.text for one in own],
             )
             for name, own in rows.items()
         ]

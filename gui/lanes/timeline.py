@@ -88,4 +88,5 @@ class Timeline(QWidget):
         """Leave out what is of no use in a picture of a whole recording."""
         self.overview.hide()
         self._document.view.cursor = -1.0
+        self.pitch.legend_changed.emit()
         self.show_lane(self.talkers, talkers)

@@ -105,7 +105,7 @@ class CorrelogramPanel(QWidget):
             for side in ("left", "bottom"):
                 plot.getAxis(side).setPen(colours.line)
                 plot.getAxis(side).setTextPen(colours.muted)
-        self._summary.setPen(colours.text)
+        self._summary.setPen(colours.text, width=self.devicePixelRatioF())
         self._support.setBrush(theme.faded(colours.accent, 0.4))
         self._keys.set_entries([*heat_scale("0", "1"), (QColor(PEAK_COLOUR), "selected peaks")])
         self._mark_periods()
@@ -170,7 +170,7 @@ class CorrelogramPanel(QWidget):
         for line in self._periods[len(voices) :]:
             line.hide()
         for line, (hertz, owner) in zip(self._periods, voices, strict=False):
-            line.setPen(colours.talker(owner), width=2)
+            line.setPen(colours.talker(owner), width=2 * self.devicePixelRatioF())
             line.setValue(1000 / hertz)
             line.show()
         periods = [(colours.talker(owner), f"{1000 / hertz:.1f} ms") for hertz, owner in voices]

@@ -24,6 +24,8 @@ class ResultPanel(QWidget):
         super().__init__()
         self._document, self._roster, self._identifier = document, roster, identifier
         self.options = link("Options…")
+        self.table = link("Back to the folder's table")
+        self.table.hide()
         self.scope = label(role="muted", wrap=True)
         self.talkers, self.ranking = BarList(), BarList()
         self.talkers.setToolTip(
@@ -48,6 +50,7 @@ class ResultPanel(QWidget):
         column.addLayout(top)
         for widget in (self.scope, self.talkers, self._ranking_title, self.ranking, self.notes):
             column.addWidget(widget)
+        column.addWidget(self.table, alignment=Qt.AlignmentFlag.AlignLeft)
 
         for signal in (
             document.talkers_changed,

@@ -56,7 +56,7 @@ class StatisticsPanel(QWidget):
 
     def _show(self, statistics: list[TalkerStatistics]) -> None:
         self.statistics = [talker for talker in statistics if talker.seconds >= 0.01]
-        self._scope.setText("selection" if self._document.view.selection else "whole")
+        self._scope.setText("selection" if self._document.view.selection else "whole recording")
         while len(self._lines) < 2 * len(self.statistics):
             line = Legend(muted=bool(len(self._lines) % 2))
             line.setFont(small(self.font()))

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from models import batch
+from models.project import load_project
 from tests.gui.dialogs import click_and_pick, click_row, column
 
 
@@ -18,10 +19,12 @@ def folder(demo, tmp_path):
     return folder
 
 
-def test_a_dropped_folder_fills_a_table_that_sorts_opens_and_saves(launch, folder):
+def test_a_dropped_folder_fills_a_table_that_sorts_opens_and_saves(launch, folder, monkeypatch):
+    monkeypatch.setattr("gui.dialogs.batch._ROWS_AT_ONCE", 3)
     user = launch()
     user.drop(folder)
     view = user.window.tools.batch
+    user.wait(lambda: len(view.files.keys) == 4)
     assert column(view.files, 1) == ["John", "Cori, John", "", "Cori"]
     assert "not audio" in column(view.files, 4)[2]
 
@@ -46,6 +49,33 @@ def test_naming_a_stranger_once_names_them_in_every_file(launch, library, folder
     user.type_name("Jack")
     assert column(view.files, 1) == ["Jack", "Cori, Jack", "", "Cori"]
     assert "Jack" in user.speakers
+
+
+def test_an_opened_file_keeps_the_tables_numbers_and_saves_its_own(launch, folder, tmp_path):
+    user = launch(tmp_path / "nobody.db")
+    user.drop(folder)
+    view = user.window.tools.batch
+    assert column(view.files, 1)[1] == "Unknown 2, Unknown 1"
+    click_row(user, view.files, str(folder / "b.flac"))
+    assert user.window.isActiveWindow() and user.talkers == ["Unknown 2", "Unknown 1"]
+
+    user.drag(user.lanes.waveform, 0.6, 1.6)
+    user.choose("Edit", "Reassign to", "Unknown 1")
+    assert [user.document.voices_at(1.0)[0][1], user.view.talker] == [2, 2]
+    assert user.talkers == ["Unknown 2", "Unknown 1"]
+    (edit,) = load_project(folder / "b.flac").edits
+    assert (edit.talker, edit.to) == ("Unknown 1", "Unknown 2")
+
+    view.close()
+    user.click(user.window.result.table)
+    click_row(user, view.files, str(folder / "d.flac"))
+    assert user.talkers == ["Unknown 2"]
+    user.press("Ctrl+Shift+E")
+    user.click(user.dialog.confirm)
+    assert "Unknown 2" in (folder / "d.TextGrid").read_text("utf-8")
+    user.click(user.window.result.talkers.links[0])
+    user.type_name("Cora")
+    assert user.talkers == ["Cora"]
 
 
 def test_cancel_keeps_the_files_that_are_done(launch, folder, qtbot, monkeypatch):

@@ -147,7 +147,7 @@ class Loudspeaker:
 @pytest.fixture
 def loudspeaker(monkeypatch):
     loudspeaker = Loudspeaker()
-    monkeypatch.setattr("gui.control.transport.Player", lambda: loudspeaker)
+    monkeypatch.setattr("gui.playback.Player", lambda: loudspeaker)
     return loudspeaker
 
 

@@ -112,3 +112,15 @@ def test_switching_libraries_names_the_open_recording_again(
     user.click(user.dialog.switch)
     user.dialog.accept()
     assert user.talkers == ["Cori", "John"] and len(user.speakers) == 3
+
+
+def test_speakers_enrolled_from_files_during_the_demo_are_the_users_own(
+    launch, demo, tmp_path, monkeypatch
+):
+    files = [str(demo / "test/John.flac")]
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (files, ""))
+    user = launch(tmp_path / "own.db")
+    user.choose("File", "Try the demo")
+    user.choose("Speakers", "Enroll from files")
+    user.type_name("Jack")
+    assert user.speakers == ["Jack"] and user.window.roster.library.path.name == "own.db"

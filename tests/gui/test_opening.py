@@ -14,6 +14,7 @@ import gui
 import models
 from gui import theme
 from gui.document import Phase
+from gui.lanes.lane import GUTTER, MARGIN
 
 
 def test_the_demo_names_both_talkers_without_touching_the_users_library(launch, scene, tmp_path):
@@ -165,7 +166,9 @@ def test_a_picture_of_an_excerpt_has_each_talkers_colour(qapp, scene, enrolled, 
     for talker in found.talkers:
         columns = np.flatnonzero((pixels == theme.LIGHT.talker(talker.id).rgb()).any(axis=0))
         ends = (talker.segments[-1][1] - 6) / (len(recording.frames) / 100)
-        assert (columns[-1] - 78) / (image.width() - 90) == pytest.approx(ends, abs=0.01)
+        assert (columns[-1] - GUTTER) / (image.width() - GUTTER - MARGIN) == pytest.approx(
+            ends, abs=0.01
+        )
 
 
 def test_a_dropped_folder_gives_a_table_whose_rows_open_their_files(launch, demo, tmp_path):

@@ -31,19 +31,21 @@ def test_mix_makes_a_scene_with_each_sources_own_pitch(qtbot, jobs, parent, demo
     dialog.tir.setValue(-30)
     with qtbot.waitSignal(dialog.mixed, timeout=PATIENCE_MS) as mixed:
         confirm(qtbot, dialog)
-    audio, title, pitch, names = mixed.args
+    audio, title, pitch = mixed.args
     john = dsp.read_audio(demo / "test" / "John.flac").samples[:, 0]
     assert np.corrcoef(audio.samples[: len(john), 0], john)[0, 1] > 0.98
     assert np.abs(audio.samples).max() < 1
-    assert (title, names) == ("Cori + John at -30 dB", ["Cori", "John"])
+    assert title == "Cori + John at -30 dB"
     assert np.nanmedian(pitch[:, 0]) > 1.3 * np.nanmedian(pitch[:, 1])
 
 
-def test_mix_says_which_file_is_missing(qtbot, jobs, parent, demo, tmp_path):
+def test_mix_says_which_file_is_missing(qtbot, jobs, parent, demo):
     dialog = MixDialog(jobs, parent)
     dialog.open()
     dialog.target.edit.insert(str(demo / "test" / "Cori.flac"))
-    dialog.interferer.edit.insert(str(tmp_path / "gone.wav"))
+    qtbot.waitUntil(dialog.isActiveWindow)
+    qtbot.keyClick(dialog, Qt.Key.Key_I, Qt.KeyboardModifier.AltModifier)
+    qtbot.keyClicks(dialog.focusWidget(), "~/gone.wav")
     with qtbot.waitSignal(jobs.failed, timeout=PATIENCE_MS) as failed:
         confirm(qtbot, dialog)
     assert "gone.wav does not exist" in failed.args[0]
