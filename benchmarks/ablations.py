@@ -12,7 +12,7 @@ from benchmarks.accuracy import figures, plans
 from benchmarks.common import Figure, main
 from models.evaluation import evaluate
 from models.evaluation.naming import Namer
-from models.methods.auto import AutoMethod, hearing, method, mixtures, scene
+from models.methods.auto import AutoMethod, direction, hearing, method, mixtures, scene
 
 _NOISE, _LATER = "office/factory+engine/snr=0", "one-talker/later"
 _PAIR, _SEATS = "two-talkers/tir=10", "two-talkers/office-45-degrees"
@@ -39,7 +39,7 @@ _REMOVALS = {
     "voiceprints": ((method, "_prints", _silent_voiceprints), (_NOISE, _LATER, _PAIR)),
     "colouring": ((mixtures.Mixtures, "colouring", _no_colouring), (_NOISE, _LATER)),
     "overlap": ((hearing.Hearing, "_together", _one_at_a_time), (_PAIR, _SEATS)),
-    "direction": ((hearing, "shares_by_direction", lambda passage, noise: None), (_SEATS,)),
+    "direction": ((direction.Directions, "spread", 0.0), (_SEATS,)),
 }
 
 

@@ -1,7 +1,5 @@
 """A folder of speakers, read only as far as an experiment needs."""
 
-import csv
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from dsp import RATE, AudioError, AudioFile, Progress, TwovoxError, conditioned, find_audio
+from models.evaluation.sexes import read_sexes
 
 _LONGEST_CLIP = 60.0
 
@@ -82,7 +81,7 @@ def read_corpus(
         raise TwovoxError(f"{folder} is not a folder. Choose one with a sub-folder per speaker.")
     homes = [home for home in sorted(folder.glob("[!.]*")) if home.is_dir()]
     homes = [home for home in homes if among is None or home.name in among]
-    sexes, people = _sexes(folder.absolute()), list[Person]()
+    sexes, people = read_sexes(folder.absolute(), note), list[Person]()
     for home in homes:
         if len(people) == most:
             break
@@ -105,19 +104,3 @@ def read_corpus(
             f"Give each speaker a sub-folder with at least {need}."
         )
     return people
-
-
-def _sexes(folder: Path) -> dict[str, str]:
-    """Read TIMIT's folder names, LibriSpeech's SPEAKERS.TXT, or a speakers.csv of one's own."""
-    names = [home.name for home in folder.iterdir()]
-    sexes = {name: name[0] for name in names if re.fullmatch(r"[fm][a-z]{3}\d", name, re.I)}
-    for place in (folder.parent, folder):
-        listed = _text(place / "SPEAKERS.TXT")
-        sexes |= dict(re.findall(r"^(\d+)\s*\|\s*([FM])", listed, re.MULTILINE))
-        for row in csv.DictReader(_text(place / "speakers.csv").splitlines()):
-            sexes[row.get("speaker") or ""] = (row.get("sex") or "")[:1]
-    return {name: sex.lower() for name, sex in sexes.items() if sex.lower() in ("f", "m")}
-
-
-def _text(path: Path) -> str:
-    return path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""

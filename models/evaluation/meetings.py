@@ -48,7 +48,7 @@ def rounds(plan: Plan, others: Cast, contenders: Sequence[Contender]) -> Iterato
 def _turns(recording: Path) -> dict[str, Spans]:
     """Return where each speaker in a recording's RTTM file speaks."""
     turns: dict[str, Spans] = {}
-    for label in read_labels(recording.with_suffix(".rttm")):
+    for label in read_labels(recording.with_suffix(".rttm"), recording.stem):
         turns[label.speaker] = (*turns.get(label.speaker, ()), (label.start, label.end))
     return turns
 

@@ -32,4 +32,4 @@ def mix_files(
         progress(len(tracks) / 2)
         tracks.append(references.tracked_pitch(voice.clips[0], PitchSettings()))
     samples = Scene(script).audio.samples
-    return Audio(samples * (_PEAK / np.abs(samples).max())), references.side_by_side(tracks)
+    return Audio(samples * (_PEAK / np.abs(samples).max())), references.as_columns(tracks)

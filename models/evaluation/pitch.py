@@ -85,7 +85,7 @@ class Tracker:
         """Return the pitches, and which frames are marked usable."""
         if self.name == "praat":
             f0 = references.praat_pitch(scene.audio.samples[:, 0])
-            return references.side_by_side([f0]), np.isfinite(f0)
+            return references.as_columns([f0]), np.isfinite(f0)
         frames = analyze(scene.audio, PitchSettings(self.name))
         return frames.f0, frames.state == State.USABLE
 
@@ -94,7 +94,7 @@ def truth(scene: Scene) -> np.ndarray:
     """Return (frames, 2): each source's reference pitch."""
     voices = scene.script.voices
     return scene.measured(
-        truth, lambda _: references.side_by_side([references.reference(v.clips[0]) for v in voices])
+        truth, lambda _: references.as_columns([references.reference(v.clips[0]) for v in voices])
     )
 
 

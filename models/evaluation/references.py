@@ -1,6 +1,6 @@
 """The true pitch of a clean source: from a file beside it, from Praat, or as twovox tracks it."""
 
-import io
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from importlib.util import find_spec
@@ -14,6 +14,10 @@ from models.evaluation.corpus import Clip
 
 PRAAT_RANGE = (65, 500)
 _PRAAT_SHORTEST = RATE // 10
+_FORM = (
+    "Each line must hold a time in seconds, later than the last,"
+    " and a pitch in Hz, which is 0 where there is none."
+)
 
 
 def has_praat() -> bool:
@@ -57,7 +61,7 @@ def tracked_pitch(clip: Clip, settings: PitchSettings) -> np.ndarray:
     return frames.f0[np.arange(len(frames)), surer]
 
 
-def side_by_side(tracks: Sequence[np.ndarray]) -> np.ndarray:
+def as_columns(tracks: Sequence[np.ndarray]) -> np.ndarray:
     """Lay out one or two tracks of any lengths like `Frames.f0`."""
     columns = np.full((max(map(len, tracks)), 2), np.nan)
     for column, track in enumerate(tracks):
@@ -66,17 +70,28 @@ def side_by_side(tracks: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def _read(path: Path) -> tuple[np.ndarray, np.ndarray]:
-    try:
-        text = path.read_text("utf-8-sig").replace(",", " ")
-        times, hz = np.loadtxt(io.StringIO(text), ndmin=2, unpack=True)
-        if not (np.diff(times) > 0).all():
-            raise ValueError("the times do not rise")
-    except (OSError, ValueError) as error:
-        raise TwovoxError(
-            f"Cannot read {path}. Each line must hold a time in seconds, later than the last,"
-            " and a pitch in Hz, which is 0 where there is none."
-        ) from error
+    points: list[tuple[float, float]] = []
+    for number, line in enumerate(path.read_text("utf-8-sig", errors="replace").splitlines(), 1):
+        if not re.match(r"\s*[\d.]", line):  # A heading, as in Praat's pitch listing.
+            continue
+        point = _point(line)
+        if point is None or (points and point[0] <= points[-1][0]):
+            raise TwovoxError(f"Cannot read line {number} of {path}. {_FORM}")
+        points.append(point)
+    if not points:
+        raise TwovoxError(f"Cannot read {path}. {_FORM}")
+    times, hz = np.transpose(points)
     return times, hz
+
+
+def _point(line: str) -> tuple[float, float] | None:
+    # A comma is a decimal mark if something else parts the two numbers.
+    fields = re.split(r",?[\s;]+" if re.search(r"[\s;]", line.strip()) else ",", line.strip())
+    try:
+        time, hz = (float(f.replace(",", ".").replace("--undefined--", "0")) for f in fields)
+    except ValueError:
+        return None
+    return time, hz
 
 
 def _on_frames(times: np.ndarray, hz: np.ndarray, samples: int) -> np.ndarray:

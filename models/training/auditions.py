@@ -1,11 +1,11 @@
-"""Random libraries and recordings of readers whom the voiceprint encoder has never heard."""
+"""Random libraries and recordings of readers whom the voiceprint encoder did not learn."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from dsp import RATE, Audio, Recording, scenes
+from dsp import RATE, Audio, Frames, Recording, analyze, scenes
 from models.method import Method, Model
 from models.training import material as made
 from models.training.material import Material
@@ -16,10 +16,10 @@ _OTHER_DAY = 0.45
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
-    """A recording, and what each of its talkers put into it."""
+class Performance:
+    """A recording's analysis, and what each of its talkers put into it."""
 
-    recording: Recording
+    frames: Frames
     sources: list[np.ndarray]
 
 
@@ -78,7 +78,7 @@ class Troupe:
         known = [voice for voice in order[:talkers] if rng.random() < 0.5]
         return order[:talkers], (known + order[talkers:])[:enrolled]
 
-    def perform(self, voices: list[int], disturbed: float) -> Take:
+    def perform(self, voices: list[int], disturbed: float) -> Performance:
         """Put a ``disturbed`` share of the scenes in another room, in noise, or both."""
         rng, sources = self._rng, self._sources(voices)
         chances = [1 - disturbed, *(disturbed * np.array([3, 3, 5]) / 11)]
@@ -91,7 +91,7 @@ class Troupe:
             room, spread_db, seed = made.random_room(rng), rng.uniform(1, 5), rng.integers(1 << 30)
             heard = [made.colour(each, spread_db, np.random.default_rng(seed)) for each in heard]
             heard = [made.in_room(each, room, rng.uniform(-60, 60), rng) for each in heard]
-        return Take(Recording(Audio(scenes.overlay(heard))), sources)
+        return Performance(analyze(Audio(scenes.overlay(heard))), sources)
 
     def _sources(self, voices: list[int]) -> list[np.ndarray]:
         """Return one talker, or two who overlap throughout or take turns."""

@@ -1,7 +1,7 @@
-"""Fit the default method's confidence on readers that its encoder has never heard."""
+"""Fit the default method's confidence on readers that its encoder did not learn."""
 
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -9,79 +9,71 @@ from scipy import optimize
 from sklearn.linear_model import LogisticRegression
 
 from dsp import RATE
+from dsp.ahead import side_by_side
 from models.method import Gallery
 from models.methods.auto import AutoMethod, passages
 from models.methods.auto.background import Background
 from models.methods.auto.band import WIDE
 from models.methods.auto.naming import Namer
 from models.methods.auto.voice import Voice
-from models.training.auditions import Take, Troupe, one_studio
+from models.training.auditions import Performance, Troupe, one_studio
 from models.training.material import Material, change_speed
 
 log = logging.getLogger(__name__)
 
 _SPEEDS, _STUDIOS = (1.0, 0.95), 10
 _EXTRAS = 180
-_LIBRARY_SIZES = (1, 3, 8, 20, 50, 200)
+_LIBRARY_SIZES = (0, 1, 3, 8, 20, 50, 200)
 _SHRINK = 0.04
 
 
-@dataclass
-class Trials:
-    """What the method measured, beside the truth."""
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """What the method measured in one passage, beside the truth."""
 
-    split_cues: list[np.ndarray] = field(default_factory=list)
-    two_talkers: list[bool] = field(default_factory=list)
-    voices: list[tuple[Namer, Voice]] = field(default_factory=list)
-    speaker: list[int] = field(default_factory=list)
-    """Each voice's place among the enrolled, or -1 for a stranger."""
+    signs_of_two: np.ndarray
+    two_talkers: bool
+    namer: Namer
+    voices: list[tuple[Voice, int]]
+    """Each with its speaker's place among the enrolled, or -1 for a stranger."""
 
 
-def trials(material: Material, background: Background, seed: int) -> Trials:
+def trials(material: Material, background: Background, seed: int) -> list[Trial]:
     """Run the method's first steps on random scenes, against random libraries."""
-    method, found = AutoMethod(own_background=background), Trials()
-    for number in range(len(_SPEEDS) + _STUDIOS):
-        _audition(material, method, number, np.random.default_rng([seed, number]), found)
-        log.info("%d voices tried", len(found.voices))
+    audition = partial(_audition, material, AutoMethod(own_background=background), seed)
+    found: list[Trial] = []
+    for more in side_by_side(audition, range(len(_SPEEDS) + _STUDIOS)):
+        found += more
+        log.info("%d passages tried", len(found))
     return found
 
 
-def _audition(
-    material: Material, method: AutoMethod, number: int, rng: np.random.Generator, found: Trials
-) -> None:
+def _audition(material: Material, method: AutoMethod, seed: int, number: int) -> list[Trial]:
     """Try one troupe: a large one at some speed, or a small one that shares a studio."""
-    if number < len(_SPEEDS):
-        treat = partial(change_speed, speed=_SPEEDS[number])
-        troupe, count, disturbed = Troupe(material, method, treat, _EXTRAS, rng), 1100, 0.55
-    else:
-        troupe, count, disturbed = (
-            Troupe(material, method, one_studio(material, rng), 0, rng),
-            100,
-            0.2,
-        )
+    rng, large = np.random.default_rng([seed, number]), number < len(_SPEEDS)
+    treat = partial(change_speed, speed=_SPEEDS[number]) if large else one_studio(material, rng)
+    extras, count, disturbed = (_EXTRAS, 1300, 0.55) if large else (0, 120, 0.2)
+    troupe, found = Troupe(material, method, treat, extras, rng), []
     sizes = [size for size in _LIBRARY_SIZES if size < len(troupe.models)]
     for trial in range(count):
         voices, enrolled = troupe.pick(1 + (trial % 3 == 0), rng.choice(sizes))
         gallery = Gallery.of({str(voice): troupe.models[voice] for voice in enrolled})
         places = [enrolled.index(voice) if voice in enrolled else -1 for voice in voices]
-        _record(method, troupe.perform(voices, disturbed), gallery, places, found)
+        take = troupe.perform(voices, disturbed)
+        if len(passages.cut(take.frames)) == 1 and take.frames.speech_seconds >= 0.5:
+            found.append(_measure(method, take, gallery, places))
+    return found
 
 
-def _record(
-    method: AutoMethod, take: Take, gallery: Gallery, places: list[int], found: Trials
-) -> None:
-    frames = take.recording.frames
-    cuts = passages.cut(frames)
-    if len(cuts) != 1 or frames.speech_seconds < 0.5:
-        return
-    (hearing,) = method.hearings(frames, cuts, gallery, WIDE)
-    found.split_cues.append(hearing.signs_of_two())
-    found.two_talkers.append(len(places) == 2)
-    namer = method.namer(gallery, WIDE)
-    for voice in hearing.as_two() if len(places) == 2 else [hearing.as_one()]:
-        if voice.frames >= 30:
-            found.voices.append((namer, voice))
-            found.speaker.append(places[_loudest(take.sources, voice)])
+def _measure(method: AutoMethod, take: Performance, gallery: Gallery, places: list[int]) -> Trial:
+    (hearing,) = method.hearings(take.frames, passages.cut(take.frames), gallery, WIDE)
+    voices = hearing.as_two() if len(places) == 2 else [hearing.as_one()]
+    truth = [
+        (voice, places[_loudest(take.sources, voice)])
+        for voice in voices
+        if gallery.names and voice.frames >= 30
+    ]
+    return Trial(hearing.signs_of_two(), len(places) == 2, method.namer(gallery, WIDE), truth)
 
 
 def _loudest(sources: list[np.ndarray], voice: Voice) -> int:
@@ -94,17 +86,18 @@ def _loudest(sources: list[np.ndarray], voice: Voice) -> int:
     return int(np.bincount(np.argmax(energies, axis=0)).argmax())
 
 
-def fit(found: Trials) -> dict[str, np.ndarray]:
+def fit(found: list[Trial]) -> dict[str, np.ndarray]:
     """Return the weights that make the truth likeliest."""
     splitter = LogisticRegression(C=30, fit_intercept=False, max_iter=500)
-    splitter.fit(np.array(found.split_cues), found.two_talkers)
+    splitter.fit([one.signs_of_two for one in found], [one.two_talkers for one in found])
     return {"split_weights": splitter.coef_[0], "naming_weights": _fit_naming(found)}
 
 
-def _fit_naming(found: Trials) -> np.ndarray:
-    each = [namer.cues(voice) for namer, voice in found.voices]
+def _fit_naming(found: list[Trial]) -> np.ndarray:
+    each = [one.namer.cues(voice) for one in found for voice, _ in one.voices]
     cues, sizes = np.concatenate(each), np.array([len(rows) for rows in each])
-    starts, speaker = np.cumsum(sizes) - sizes, np.array(found.speaker)
+    speaker = np.array([place for one in found for _, place in one.voices])
+    starts = np.cumsum(sizes) - sizes
     right = cues[(starts + speaker)[speaker >= 0]].sum(axis=0)
 
     def surprise(weights: np.ndarray) -> tuple[float, np.ndarray]:

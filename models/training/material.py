@@ -39,7 +39,7 @@ class Material:
             [len(chapter.samples) / RATE for chapter in self.chapters],
         )
         self.held_out = set(np.flatnonzero(seconds > 50)[::3].tolist())
-        """Readers that the speaker models never hear, on whom their confidence is calibrated."""
+        """Readers on whom confidence is calibrated. The models hear them only within babble."""
         self._noises = [_read_mono(data / "noise" / f"{name}.flac") for name in TRAINING_NOISES]
 
     @property

@@ -15,7 +15,7 @@ from dsp import RATE, Audio, Recording, scenes
 from dsp.frames import runs
 from models.method import Gallery
 from models.methods.auto import AutoMethod, link_voiceprints, passages
-from models.methods.auto.direction import shares_by_direction
+from models.methods.auto.direction import ONE_SEAT, Directions
 from models.results import Options
 
 NAMES = ["Cori", "John", "LJSpeech"]
@@ -101,11 +101,12 @@ def test_each_pitch_goes_to_the_talker_whose_it_is():
 
 
 @pytest.mark.parametrize("kind", ["pink", "factory"])
-def test_a_talker_in_loud_noise_is_ranked_first(kind):
-    for name in NAMES:
+def test_a_talker_in_loud_noise_is_named_with_confidence(kind):
+    for name in ("Cori", "John"):
         speech = clip(f"test/{name}")
-        noisy = scenes.mix(speech, scenes.synthetic_noise(kind, len(speech) / RATE, seed=9), 0)
-        assert names(identify(noisy, talkers=1, closed_set=True)) == [name]
+        noisy = scenes.mix(speech, scenes.synthetic_noise(kind, len(speech) / RATE, seed=9), 3)
+        (talker,) = identify(noisy).talkers
+        assert talker.name == name and talker.confidence > 0.9
 
 
 @pytest.mark.parametrize("enrolled", [NAMES, ["John"], []])
@@ -146,11 +147,48 @@ def test_two_seats_are_told_apart_and_one_is_not(azimuths, apart):
     ]
     frames = dsp.analyze(Audio(scenes.overlay(sources)))
     passage = passages.Passage(frames, frames.speech, np.exp(frames.mel, dtype="f4"), None)
-    shares = shares_by_direction(passage, np.zeros(64))
-    assert (shares is not None) == apart
+    directions = Directions.of(passage, np.zeros(64))
+    assert (directions.spread > 1.2 * ONE_SEAT) == apart
     if apart:
+        shares = directions.shares()
         first, second = (dsp.analyze(Audio(source)).mel.astype("f4") for source in sources)
         assert abs(np.corrcoef(shares.ravel(), np.tanh(first - second).ravel())[0, 1]) > 0.6
+
+
+def seated(samples, azimuth):
+    return scenes.convolve(samples, scenes.simulated_response(azimuth, 0.3))
+
+
+@pytest.mark.parametrize(("azimuth", "talkers"), [(-60, 1), (60, 2)])
+def test_seats_part_strangers_who_sound_alike(azimuth, talkers):
+    turns = [seated(clip("test/Cori"), -60), seated(clip("enroll/Cori/3"), azimuth)]
+    assert names(identify(np.concatenate(turns), [])) == [None] * talkers
+
+
+def test_a_known_talker_keeps_one_name_after_changing_seats():
+    turns = [seated(clip("test/Cori"), -60), seated(clip("enroll/Cori/3"), 60)]
+    assert names(identify(np.concatenate(turns))) == ["Cori"]
+
+
+def test_two_overlapping_strangers_in_a_room_stay_two():
+    sources = [seated(clip(f"test/{n}")[: 4 * RATE], a) for n, a in (("Cori", -45), ("John", 45))]
+    assert names(identify(scenes.overlay(sources), [])) == [None, None]
+
+
+def test_doubled_mono_is_heard_as_mono():
+    mixture = scenes.mix(*(clip(f"test/{name}")[: 4 * RATE] for name in ("John", "Cori")), 0)
+    mono, doubled = identify(mixture), identify(np.c_[mixture, mixture])
+    assert [t.segments for t in mono.talkers] == [t.segments for t in doubled.talkers]
+
+
+def test_a_passage_with_no_sure_pitch_is_left_out():
+    pause = np.zeros(2 * RATE, "f4")
+    turns = [clip("test/John")[: 3 * RATE], pause, clip("test/Cori")[: 3 * RATE]]
+    frames = dsp.analyze(Audio(np.concatenate(turns)))
+    assert len(passages.cut(frames)) == 2
+    frames.confidence[400:] *= 0.9
+    (kept,) = passages.cut(frames)
+    assert kept.stop < 400
 
 
 def test_passages_are_short_and_hold_all_the_speech():

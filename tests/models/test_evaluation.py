@@ -11,6 +11,7 @@ from models import Identification, Library, Talker
 from models.evaluation import Plan, casting, evaluate, find, pitch, questions, references, rows
 from models.evaluation.corpus import Clip, Need, Person, read_corpus
 from models.evaluation.script import Scene, Script, Voice
+from models.evaluation.sexes import read_sexes
 from models.method import Gallery
 
 NAN = np.nan
@@ -133,6 +134,27 @@ def test_pitch_files_beside_the_audio_are_the_reference(tmp_path):
         references.reference(Clip.of(tmp_path / "a" / "x.wav"))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0 0\n0.01 120.5\n",
+        "0,0\r\n0.01,120.5",
+        "0, 0\n0.01, 120.5\n\n",
+        "time;f0\n0,00;0\n0,01;120,5\n",
+        "Time_s   F0_Hz\n0.000000   --undefined--\n0.010000   120.500000\n",
+    ],
+)
+def test_pitch_files_are_read_as_programs_write_them(tmp_path, text):
+    (tmp_path / "x.f0").write_text(text, newline="")
+    np.testing.assert_allclose(references.reference(Clip(tmp_path / "x.wav", 320, 0)), [NAN, 120.5])
+
+
+def test_a_bad_line_of_a_pitch_file_is_named(tmp_path):
+    (tmp_path / "x.f0").write_text("0,01,120,5\n")
+    with pytest.raises(dsp.TwovoxError, match="line 1 of"):
+        references.reference(Clip(tmp_path / "x.wav", 320, 0))
+
+
 def test_pitch_errors_are_counted_as_defined():
     true = np.array([[NAN, NAN], [100, NAN], [200, 100], [100, 200], [NAN, 100]])
     found = np.array([[NAN, NAN], [NAN, 110], [100, 200], [100, NAN], [200, NAN]])
@@ -202,6 +224,25 @@ def test_more_trials_extend_the_same_pairs():
 def test_intervals_are_wilsons_for_right_or_wrong():
     (row,) = rows.shares("m", "c", [{"right": (n < 8, 1)} for n in range(10)])
     assert (row.value, row.low, row.high) == pytest.approx((80, 49.02, 94.33), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "speaker,sex\nAnn,f\nBob,M\n",
+        "\ufeffsep=;\nOur readers\nAge;Speaker;Sex\n30;Ann;woman\n\n41;Bob;male\n",
+        "speaker\t sex\nAnn \t F\nBob\tm",
+    ],
+)
+def test_sex_is_read_from_a_table_as_spreadsheets_save_it(tmp_path, text):
+    (tmp_path / "speakers.csv").write_text(text, encoding="utf-8")
+    assert read_sexes(tmp_path, pytest.fail) == {"Ann": "f", "Bob": "m"}
+
+
+def test_a_table_without_sexes_is_reported(tmp_path):
+    (tmp_path / "speakers.csv").write_text("who,age\nAnn,30\n")
+    notes = []
+    assert read_sexes(tmp_path, notes.append) == {} and "speaker and sex" in notes[0]
 
 
 def test_sex_is_read_from_timit_and_librispeech(demo, tmp_path):

@@ -1,38 +1,73 @@
-"""Telling two talkers apart by where they sit, with no knowledge of the microphones."""
+"""Where speech comes from, as the two microphones hear it.
+
+Each band of each frame has a Stokes vector: a point in the unit ball, which a seat holds steady.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from dsp.spectrum import stokes
 from models.methods.auto.passages import Passage, smooth
 
+ONE_SEAT = 0.35
+"""The `gap` to which a single talker's echoes often stray."""
 _ABOVE_NOISE = 6.0
-_APART = 0.52
-"""How far two directions must lie apart on the unit sphere. One talker's echoes stray less."""
 _LEAST_FRAMES = 25
 
 
-def shares_by_direction(passage: Passage, noise: np.ndarray) -> np.ndarray | None:
-    """Return one talker's share of each (frame, band), if speech comes from two directions."""
-    frames = passage.frames
-    if not frames.direction.size:
-        return None
-    _, vectors = stokes(frames.mel, frames.direction)
-    clear = (passage.power > _ABOVE_NOISE * noise) & frames.voiced[:, None]
-    weights = clear * np.sqrt(passage.power / passage.power.mean(axis=0)).clip(max=2)
-    offsets = (weights[..., None] * (vectors - _mean(vectors, weights))).reshape(len(frames), -1)
-    # When the talkers take turns to dominate, all the bands swing together.
-    side = smooth(offsets @ leading_axis(offsets), 5) > 0
-    a, b = weights * side[:, None], weights * ~side[:, None]
-    if min(np.sum(part.sum(axis=1) > 2) for part in (a, b)) < _LEAST_FRAMES:
-        return None
-    gaps = np.linalg.norm(_mean(vectors, a) - _mean(vectors, b), axis=1)
-    support = np.minimum(a.sum(axis=0), b.sum(axis=0))
-    if gaps @ support < _APART * support.sum():
-        return None
-    shares = np.broadcast_to(side[:, None], weights.shape).astype(np.float32)
-    for _ in range(5):
-        shares = _refined(shares, vectors, weights + np.float32(0.02))
-    return shares
+@dataclass(frozen=True, eq=False)
+class Directions:
+    """A passage's Stokes vectors, and how much each counts. In mono there are no bands."""
+
+    vectors: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, passage: Passage, noise: np.ndarray) -> "Directions":
+        frames = passage.frames
+        if not frames.direction.size:
+            return cls(frames.direction, frames.direction[..., 0])
+        clear = (passage.power > _ABOVE_NOISE * noise) & frames.voiced[:, None]
+        loudness = np.sqrt(passage.power / passage.power.mean(axis=0)).clip(max=2)
+        return cls(stokes(frames.mel, frames.direction)[1], clear * loudness)
+
+    def bearing(self, share: np.ndarray) -> np.ndarray:
+        """Return (bands, 4) sums over a share of the passage: weighted vectors, and weights."""
+        weights = self.weights * share
+        return np.c_[np.einsum("tbk,tb->bk", self.vectors, weights), weights.sum(axis=0)]
+
+    @cached_property
+    def spread(self) -> float:
+        """The `gap` between the passage's two sides."""
+        if not self.weights.any():
+            return 0.0
+        sides = self._side[:, None], ~self._side[:, None]
+        if min(np.sum((self.weights * side).sum(axis=1) > 2) for side in sides) < _LEAST_FRAMES:
+            return 0.0
+        return gap(*map(self.bearing, sides))
+
+    def shares(self) -> np.ndarray:
+        """Return one side's share of each (frame, band)."""
+        shares = np.broadcast_to(self._side[:, None], self.weights.shape).astype(np.float32)
+        for _ in range(5):
+            shares = _refined(shares, self.vectors, self.weights + np.float32(0.02))
+        return shares
+
+    @cached_property
+    def _side(self) -> np.ndarray:
+        # When the talkers take turns to dominate, all the bands swing together.
+        offsets = self.weights[..., None] * (self.vectors - _mean(self.vectors, self.weights))
+        offsets = offsets.reshape(len(offsets), -1)
+        return smooth(offsets @ leading_axis(offsets), 5) > 0
+
+
+def gap(a: np.ndarray, b: np.ndarray) -> float:
+    """Return how far apart two bearings lie, in the bands where both were heard: 0 to 2."""
+    first, second = (sums[:, :3] / (sums[:, 3:] + 1e-6) for sums in (a, b))
+    support = np.minimum(a[:, 3], b[:, 3])
+    return float(np.linalg.norm(first - second, axis=1) @ support / (support.sum() + 1e-6))
 
 
 def _refined(shares: np.ndarray, vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:

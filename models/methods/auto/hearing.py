@@ -7,7 +7,7 @@ import numpy as np
 
 from dsp.spectrum import stokes
 from models.methods.auto.background import Background
-from models.methods.auto.direction import shares_by_direction
+from models.methods.auto.direction import Directions
 from models.methods.auto.mixtures import Fit
 from models.methods.auto.naming import rough_worth
 from models.methods.auto.overlap import Overlap
@@ -18,6 +18,8 @@ from models.methods.auto.voice import Voice
 from models.methods.auto.voiceprints import frame_vectors, voiceprint
 
 _LEAST_FRAMES = 25
+_TWO_SEATS = 0.42
+"""From this spread, two talkers are better divided by direction than by how they sound."""
 _LEAK = np.float32(0.15)
 """What is left of the other direction: deep holes in a spectrum mislead more than it does."""
 _LEAD_TRUST, _DIRECTION_TRUST = 0.05, 0.25
@@ -41,31 +43,31 @@ class Hearing:
         """``prints`` holds every enrolled speaker's voiceprint."""
         self._passage, self._scene, self._background = passage, scene, background
         self._enrolled, self._prints = len(prints), prints[scene.shortlist]
-        self._closed_set = closed_set
+        self._closed_set, self._directions = closed_set, Directions.of(passage, scene.noise)
 
     def voices(self, doubt: float) -> list[Voice]:
         """Return two voices if the log odds of two exceed ``doubt``, and otherwise one."""
-        if self._shares is None and self.signs_of_two() @ self._background.split_weights <= doubt:
+        odds = self.signs_of_two() @ self._background.split_weights
+        if odds <= doubt:
             return [self.as_one()]
         voices, least = self.as_two(), _LEAST_FRAMES if doubt > -np.inf else 1
-        return voices if min(voice.frames for voice in voices) >= least else [self.as_one()]
+        if min(voice.frames for voice in voices) < least:
+            return [self.as_one()]
+        return [replace(voice, apart=voice.frames * max(0, odds)) for voice in voices]
 
     def as_two(self) -> list[Voice]:
-        return self._unseated() if self._shares is None else self._seated(self._shares)
+        return self._seated() if self._directions.spread > _TWO_SEATS else self._unseated()
 
     def as_one(self) -> Voice:
         return self._part(self._passage.speech)
 
     def signs_of_two(self) -> np.ndarray:
-        return signs_of_two(self._passage, self._split, self._scene.noisiness, self._background)
+        noisiness, spread = self._scene.noisiness, self._directions.spread
+        return signs_of_two(self._passage, self._split, noisiness, spread, self._background)
 
     @cached_property
     def _fit(self) -> Fit:
         return self._scene.mixtures.fit(self._scene.features(self._passage.power))
-
-    @cached_property
-    def _shares(self) -> np.ndarray | None:
-        return shares_by_direction(self._passage, self._scene.noise)
 
     @cached_property
     def _split(self) -> Split:
@@ -83,9 +85,9 @@ class Hearing:
             voices = self._divided(replace(split, rows=pair).first)
         return list(map(_paired, voices, evidence))
 
-    def _seated(self, shares: np.ndarray) -> list[Voice]:
-        """Return the voices of two directions, given the first one's share of each band."""
-        passage, voices = self._passage, []
+    def _seated(self) -> list[Voice]:
+        """Return the voices of two directions."""
+        passage, shares, voices = self._passage, self._directions.shares(), []
         # Off to one side, the microphones' mean has notches that the sum of their powers lacks.
         total = stokes(passage.frames.mel, passage.frames.direction)[0]
         total *= passage.power.mean() / total.mean()
@@ -96,7 +98,7 @@ class Hearing:
             fit = self._scene.mixtures.fit(self._scene.features(power)[own])
             voices.append(self._voice(own, vectors, fit.evidence(own[own])))
         _, evidence = self._together(voices, total, shares, _DIRECTION_TRUST)
-        return list(map(_paired, voices, evidence))
+        return [replace(one, seated=one.frames) for one in map(_paired, voices, evidence)]
 
     def _together(
         self, voices: list[Voice], power: np.ndarray, shares: np.ndarray, trust: float
@@ -143,6 +145,9 @@ class Hearing:
             evidence=self._for_everyone(evidence),
             noisiness=count * self._scene.noisiness,
             paired=0,
+            seated=0,
+            apart=0,
+            bearing=self._directions.bearing(own[:, None]),
             parts=((self._passage.frames.first, own),),
         )
 

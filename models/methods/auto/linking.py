@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dsp import FRAME_RATE
+from models.methods.auto.direction import ONE_SEAT, gap
 from models.methods.auto.naming import Namer
 from models.methods.auto.voice import Voice
 from models.methods.auto.voiceprints import reliability, unit, voiceprint
@@ -13,7 +14,7 @@ _SAME_TALKER = 0.58
 _SAME_PERSON = 0.68
 """Stricter, since a wrong link between recordings spreads a name over a whole folder."""
 _NAME_WORTH = 0.35
-_SAME_PASSAGE = 0.15
+_ODDS_WORTH, _SEAT_WORTH = 0.1, 1.5
 _SLIGHT_SECONDS, _SLIGHT_SHARE, _LEEWAY = 4.0, 0.3, 0.8
 """The less an unnamed voice is heard, the likelier it is a slip, and the less alike it need be."""
 _MASKING = 2.5
@@ -93,7 +94,10 @@ def _affinity(a: _Member, b: _Member) -> float:
     differ = a.names.sum() * b.names.sum() - agree
     together = len(a.passages & b.passages) / min(len(a.passages), len(b.passages))
     alike = likeness(a.print, _clear_frames(a.voice), b.print, _clear_frames(b.voice))
-    return float(alike - _SAME_TALKER + _NAME_WORTH * (agree - differ) - _SAME_PASSAGE * together)
+    odds = min(voice.apart / voice.frames for voice in (a.voice, b.voice))
+    apart = _ODDS_WORTH * odds * together
+    moved = _SEAT_WORTH * max(0, gap(a.voice.bearing, b.voice.bearing) - ONE_SEAT)
+    return float(alike - _SAME_TALKER + _NAME_WORTH * (agree - differ) - apart - moved)
 
 
 def link_voiceprints(

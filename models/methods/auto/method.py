@@ -25,6 +25,7 @@ from models.results import Identification, Match, Options, Talker
 SHORTLIST = 40
 """Models of the scene are built for this many speakers, however many are enrolled."""
 _PLAUSIBLE = 0.8
+_LEAST_NAMED = FRAME_RATE // 2
 _TELEPHONE_NOTE = "Only the telephone band was compared, as one side holds nothing above it."
 
 
@@ -37,8 +38,9 @@ class AutoMethod:
 
     @cached_property
     def model_key(self) -> str:
-        mean = self.background.mean_voiceprint
-        return f"auto-2-{zlib.crc32(self.background.kinship.tobytes() + mean.tobytes()):08x}"
+        learned = self.background
+        arrays = learned.encoder["out"], learned.kinship, learned.naming_weights
+        return f"auto-2-{zlib.crc32(b''.join(map(np.ndarray.tobytes, arrays))):08x}"
 
     @property
     def background(self) -> Background:
@@ -58,7 +60,7 @@ class AutoMethod:
         cuts = passages.cut(frames)
         if not cuts:
             return Identification(self.name, (), (), np.zeros(frames.f0.shape, np.int16))
-        band = self._shared_band(frames, cuts, gallery)
+        band = self._shared_band(frames, cuts, gallery, progress)
         namer = self.namer(gallery, band, options.closed_set)
         expected = options.talkers
         # Told of more talkers than there are passages, we must find two in one.
@@ -106,7 +108,9 @@ class AutoMethod:
         matches = [prints @ voiceprint(sums, self.background).T for sums in (wholes, seconds)]
         return matches[0].max(axis=1) + matches[1].max(axis=1)
 
-    def _shared_band(self, frames: Frames, cuts: list[slice], gallery: Gallery) -> Band:
+    def _shared_band(
+        self, frames: Frames, cuts: list[slice], gallery: Gallery, progress: Progress
+    ) -> Band:
         speech = frames.speech
         sample = frames.mel[speech][:: 1 + int(speech.sum()) // 10_000]
         if lacks_treble(np.exp(sample, dtype=np.float32).mean(axis=0)):
@@ -115,6 +119,7 @@ class AutoMethod:
             # One telephone take in the library should cost only recordings that it might match.
             prints = _prints(gallery, TELEPHONE)[by_telephone]
             for rows in cuts:
+                progress(0)
                 passage = Passage.of(frames, rows, TELEPHONE, self.background)
                 if self._resemblance([passage], prints).max() > _PLAUSIBLE:
                     return TELEPHONE
@@ -144,7 +149,8 @@ def _name(voices: list[Voice], namer: Namer, options: Options) -> list[_Named]:
             ratios[taken] = -np.inf
         *chances, stranger = namer.probabilities(ratios)
         best = int(np.argmax(chances)) if chances else None
-        if best is None or not (options.closed_set or chances[best] >= options.min_confidence):
+        sure = voice.frames >= _LEAST_NAMED and max(chances, default=0) >= options.min_confidence
+        if best is None or not (options.closed_set or sure):
             named.append(_Named(voice, None, stranger))
         elif best in taken:
             named = [

@@ -49,6 +49,7 @@ class Namer:
             np.log(min(voice.frames / FRAME_RATE, _CONVINCING_SECONDS) / 3),
             voice.noisiness / voice.frames,
             voice.paired / voice.frames,
+            voice.seated / voice.frames,
             np.log(np.clip(len(scores), 1, _LARGEST_CALIBRATED)) / 3,
         ]
         return np.c_[

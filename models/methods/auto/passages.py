@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsp import FRAME_RATE, Frames, State
+from dsp import FRAME_RATE, Frames
 from dsp.frames import runs, widen
 from models.methods.auto.background import Background
 from models.methods.auto.band import Band
@@ -34,11 +34,6 @@ class Passage:
         speech = context.speech[frames.first - context.first :][: len(frames)]
         power = np.exp(frames.mel, dtype=np.float32)
         return cls(frames, speech, power, frame_vectors(power, band, background) * speech[:, None])
-
-    @property
-    def overlap(self) -> float:
-        """The share of its voiced frames in which the tracker hears two voices."""
-        return float(np.sum(self.frames.state == State.OVERLAP) / max(1, self.frames.voiced.sum()))
 
 
 def cut(frames: Frames) -> list[slice]:

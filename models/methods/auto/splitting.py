@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsp import FRAME_RATE, State
+from dsp import FRAME_RATE, Frames, State
 from models.methods.auto.background import Background
-from models.methods.auto.direction import leading_axis
+from models.methods.auto.direction import ONE_SEAT, leading_axis
 from models.methods.auto.passages import Passage, smooth
 from models.methods.auto.voiceprints import reliability, unit, voiceprint
 
@@ -55,19 +55,32 @@ def best_split(
 
 
 def signs_of_two(
-    passage: Passage, split: Split, noisiness: float, background: Background
+    passage: Passage, split: Split, noisiness: float, spread: float, background: Background
 ) -> np.ndarray:
     """Return the cues that `Background.split_weights` turns into the log odds of two talkers."""
     halves = np.array([split.first, ~split.first]) & passage.speech
-    prints = voiceprint(halves.astype(np.float32) @ passage.vectors, background)
-    counts = halves.sum(axis=1)
-    alike = min(1, prints[0] @ prints[1] / reliability(counts).prod())
+    counts, sums = halves.sum(axis=1), halves.astype(np.float32) @ passage.vectors
+    lesser, prints = min(1, counts.min() / FRAME_RATE), voiceprint(sums, background)
+    unlike = lesser * max(0, 1 - prints[0] @ prints[1] / reliability(counts).prod())
+    clarity = np.log(np.linalg.norm(sums.sum(axis=0)) / counts.sum())
     pitch = np.log(np.fmax(*passage.frames.f0.T))
     pitches = [pitch[half & (passage.frames.state == State.USABLE)] for half in halves]
     leap = abs(np.median(pitches[0]) - np.median(pitches[1])) if all(map(len, pitches)) else 0
-    lesser, overlap = min(1, counts.min() / FRAME_RATE), np.sqrt(passage.overlap)
-    cues = [overlap, split.gain, lesser, lesser * (1 - alike), lesser * min(leap, 0.7), noisiness]
-    return np.array([*cues, noisiness * overlap, np.log(counts.sum() / FRAME_RATE), 1])
+    return np.r_[
+        _two_pitches(passage.frames),
+        lesser * min(leap, 0.7),
+        np.clip(spread - ONE_SEAT, 0, 0.5),
+        [split.gain, lesser, unlike, clarity],
+        [noisiness, noisiness * unlike, np.log(counts.sum() / FRAME_RATE), 1],
+    ]
+
+
+def _two_pitches(frames: Frames) -> np.ndarray:
+    """Say how often there are two sure pitches, and two that no echo or octave slip explains."""
+    weaker = frames.confidence.min(axis=1)
+    octaves = np.abs(np.log2(frames.f0[:, 0] / frames.f0[:, 1]))
+    unrelated = (weaker > 0.6) & (octaves > 0.25) & (np.abs(octaves - 1) > 0.08)
+    return np.sqrt(np.sum([weaker > 0.8, unrelated], axis=1) / max(1, frames.voiced.sum()))
 
 
 def _unlike_halves(passage: Passage) -> np.ndarray:

@@ -17,6 +17,12 @@ class Voice:
     noisiness: float
     paired: float
     """The frames whose evidence comes from a model of two talkers at once."""
+    seated: float
+    """Those of them that were divided by direction."""
+    apart: float
+    """The log odds, where they are positive, that the passage holds a second talker."""
+    bearing: np.ndarray
+    """See `direction.Directions.bearing`."""
     parts: tuple[tuple[int, np.ndarray], ...]
     """For each passage, its first frame's number and which of its frames these are."""
 
