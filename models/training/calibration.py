@@ -25,6 +25,8 @@ _SPEEDS, _STUDIOS = (1.0, 0.95), 10
 _EXTRAS = 180
 _LIBRARY_SIZES = (0, 1, 3, 8, 20, 50, 200)
 _SHRINK = 0.04
+_SLIP = 0.1
+"""The encoder learned in these very noises and rooms, and its cosines slip more in others."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,15 +88,20 @@ def _loudest(sources: list[np.ndarray], voice: Voice) -> int:
     return int(np.bincount(np.argmax(energies, axis=0)).argmax())
 
 
-def fit(found: list[Trial]) -> dict[str, np.ndarray]:
+def fit(found: list[Trial], seed: int) -> dict[str, np.ndarray]:
     """Return the weights that make the truth likeliest."""
     splitter = LogisticRegression(C=30, fit_intercept=False, max_iter=500)
     splitter.fit([one.signs_of_two for one in found], [one.two_talkers for one in found])
-    return {"split_weights": splitter.coef_[0], "naming_weights": _fit_naming(found)}
+    naming = _fit_naming(found, np.random.default_rng(seed))
+    return {"split_weights": splitter.coef_[0], "naming_weights": naming}
 
 
-def _fit_naming(found: list[Trial]) -> np.ndarray:
-    each = [one.namer.cues(voice) for one in found for voice, _ in one.voices]
+def _fit_naming(found: list[Trial], rng: np.random.Generator) -> np.ndarray:
+    each = [
+        one.namer.cues(voice, rng.normal(0, _SLIP, len(one.namer)))
+        for one in found
+        for voice, _ in one.voices
+    ]
     cues, sizes = np.concatenate(each), np.array([len(rows) for rows in each])
     speaker = np.array([place for one in found for _, place in one.voices])
     starts = np.cumsum(sizes) - sizes

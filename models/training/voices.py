@@ -29,7 +29,8 @@ _KINSHIP = 0.7
 def train(material: Material, seed: int) -> dict[str, np.ndarray]:
     """Return the arrays of `Background`, for the encoder that is in ``assets``."""
     arrays = _uncalibrated(material.for_learning, seed)
-    return arrays | calibration.fit(calibration.trials(material, Background.unpack(arrays), seed))
+    trials = calibration.trials(material, Background.unpack(arrays), seed)
+    return arrays | calibration.fit(trials, seed)
 
 
 def _uncalibrated(chapters: Sequence[Chapter], seed: int) -> dict[str, np.ndarray]:

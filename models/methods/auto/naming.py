@@ -31,8 +31,14 @@ class Namer:
         self._commonness = self._nearest_cohort(prints)
         self._enrollment = np.log(seconds.clip(2, _CONVINCING_ENROLLMENT) / _USUAL_ENROLLMENT)
 
-    def cues(self, voice: Voice) -> np.ndarray:
-        """Return (enrolled, cues): the evidence for each name, and how it was come by."""
+    def __len__(self) -> int:
+        return len(self._prints)
+
+    def cues(self, voice: Voice, slips: np.ndarray | float = 0) -> np.ndarray:
+        """Return (enrolled, cues): the evidence for each name, and how it was come by.
+
+        Training adds ``slips`` to the voiceprints' cosines.
+        """
         own, trust = voiceprint(voice.vector, self.background), reliability(voice.frames)
         evidence, cosines = voice.evidence / voice.frames, self._prints @ own / trust
         scores, refiltered, miscolouring = evidence.T
@@ -41,6 +47,7 @@ class Namer:
         rivals = np.argsort(-rough)[1 : 1 + _RIVALS]
         rivalry = np.c_[rough, cosines, refiltered, ones][rivals].sum(axis=0)
         rivalry = (rivalry + np.array([_TYPICAL_RIVAL, 0, 0, 0])) / (len(rivals) + 1)
+        cosines = cosines + slips
         main = np.c_[
             scores, cosines, ones, refiltered, np.log(miscolouring + 0.05), rivalry[0] * ones
         ]
