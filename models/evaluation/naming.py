@@ -34,7 +34,9 @@ class Namer:
 
     @property
     def key(self) -> str:
-        return repr((self.name, self.method.model_key, tracker_key(self.settings)))
+        return repr(
+            (self.name, self.method.model_key, tracker_key(self.settings), _digest("voices.npz"))
+        )
 
     def enroll(self, takes: Sequence[Scene]) -> Model:
         return self.method.enroll([take.recording for take in takes])
@@ -58,8 +60,11 @@ def namers(plan: Plan, peers: Sequence[Namer] = ()) -> dict[str, Namer]:
     return {namer.name: namer for namer in (*own, *peers)}
 
 
-@cache
 def tracker_key(settings: PitchSettings) -> str:
     """Tell apart the trackers, and the learned one's successive weights."""
-    weights = asset_path("pitch.npz").read_bytes() if settings.tracker == "auto" else b""
-    return f"{settings}:{hashlib.sha256(weights).hexdigest()}"
+    return f"{settings}:{_digest('pitch.npz') if settings.tracker == 'auto' else ''}"
+
+
+@cache
+def _digest(asset: str) -> str:
+    return hashlib.sha256(asset_path(asset).read_bytes()).hexdigest()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,7 +15,8 @@ import models
 from dsp import RATE, Audio, Recording, scenes
 from dsp.frames import runs
 from models.method import Gallery
-from models.methods.auto import AutoMethod, link_voiceprints, passages
+from models.methods.auto import AutoMethod, link_voiceprints, method, passages
+from models.methods.auto.band import WIDE
 from models.methods.auto.direction import ONE_SEAT, Directions
 from models.results import Options
 
@@ -101,6 +103,14 @@ def test_each_pitch_goes_to_the_talker_whose_it_is():
 
 
 @pytest.mark.parametrize("kind", ["pink", "factory"])
+def test_a_talker_in_loud_noise_is_ranked_first(kind):
+    for name in NAMES:
+        speech = clip(f"test/{name}")
+        noisy = scenes.mix(speech, scenes.synthetic_noise(kind, len(speech) / RATE, seed=9), 0)
+        assert names(identify(noisy, talkers=1, closed_set=True)) == [name]
+
+
+@pytest.mark.parametrize("kind", ["pink", "factory"])
 def test_a_talker_in_loud_noise_is_named_with_confidence(kind):
     for name in ("Cori", "John"):
         speech = clip(f"test/{name}")
@@ -181,14 +191,22 @@ def test_doubled_mono_is_heard_as_mono():
     assert [t.segments for t in mono.talkers] == [t.segments for t in doubled.talkers]
 
 
-def test_a_passage_with_no_sure_pitch_is_left_out():
+@pytest.mark.parametrize(("snr", "kept"), [(40, 1), (5, 2)])
+def test_a_sound_with_no_sure_pitch_is_left_out_unless_noise_explains_that(snr, kept):
     pause = np.zeros(2 * RATE, "f4")
-    turns = [clip("test/John")[: 3 * RATE], pause, clip("test/Cori")[: 3 * RATE]]
-    frames = dsp.analyze(Audio(np.concatenate(turns)))
+    speech = np.concatenate([clip("test/John")[: 3 * RATE], pause, clip("test/Cori")[: 3 * RATE]])
+    frames = dsp.analyze(Audio(scenes.mix(speech, scenes.synthetic_noise("pink", 8), snr)))
     assert len(passages.cut(frames)) == 2
     frames.confidence[400:] *= 0.9
-    (kept,) = passages.cut(frames)
-    assert kept.stop < 400
+    assert len(passages.cut(frames)) == kept
+
+
+@pytest.mark.parametrize(("frames", "odds", "name"), [(40, 2, None), (40, 6, 0), (200, 2, 0)])
+def test_a_scrap_of_speech_needs_more_confidence_for_a_name(frames, odds, name):
+    namer = AUTO.namer(Gallery.of({"Cori": model("Cori")}), WIDE)
+    namer.ratios = lambda voice: np.array([odds], float)
+    (named,) = method._name([SimpleNamespace(frames=frames)], namer, Options())
+    assert named.speaker == name
 
 
 def test_passages_are_short_and_hold_all_the_speech():

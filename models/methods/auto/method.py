@@ -25,7 +25,8 @@ from models.results import Identification, Match, Options, Talker
 SHORTLIST = 40
 """Models of the scene are built for this many speakers, however many are enrolled."""
 _PLAUSIBLE = 0.8
-_LEAST_NAMED = FRAME_RATE // 2
+_BRIEF_FRAMES, _BRIEF_CONFIDENCE = FRAME_RATE // 2, 0.95
+"""A scrap of speech must be surer than usual to bring in a new name."""
 _TELEPHONE_NOTE = "Only the telephone band was compared, as one side holds nothing above it."
 
 
@@ -39,7 +40,7 @@ class AutoMethod:
     @cached_property
     def model_key(self) -> str:
         learned = self.background
-        arrays = learned.encoder["out"], learned.kinship, learned.naming_weights
+        arrays = learned.encoder["out"], learned.mean_voiceprint, learned.covariances
         return f"auto-2-{zlib.crc32(b''.join(map(np.ndarray.tobytes, arrays))):08x}"
 
     @property
@@ -149,8 +150,9 @@ def _name(voices: list[Voice], namer: Namer, options: Options) -> list[_Named]:
             ratios[taken] = -np.inf
         *chances, stranger = namer.probabilities(ratios)
         best = int(np.argmax(chances)) if chances else None
-        sure = voice.frames >= _LEAST_NAMED and max(chances, default=0) >= options.min_confidence
-        if best is None or not (options.closed_set or sure):
+        brief = voice.frames < _BRIEF_FRAMES and best not in taken
+        needed = max(options.min_confidence, _BRIEF_CONFIDENCE * brief)
+        if best is None or not (options.closed_set or chances[best] >= needed):
             named.append(_Named(voice, None, stranger))
         elif best in taken:
             named = [

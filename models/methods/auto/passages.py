@@ -7,6 +7,7 @@ import numpy as np
 
 from dsp import FRAME_RATE, Frames
 from dsp.frames import runs, widen
+from dsp.level import DIGITAL_SILENCE_DB
 from models.methods.auto.background import Background
 from models.methods.auto.band import Band
 from models.methods.auto.voiceprints import frame_vectors
@@ -15,7 +16,7 @@ _LONGEST = int(4.2 * FRAME_RATE)
 _SHORTEST_CUT = int(1.2 * FRAME_RATE)
 _PAUSE = int(0.8 * FRAME_RATE)
 _SCENE = 24 * FRAME_RATE
-_SURE_PITCH = 0.95
+_SURE_PITCH, _CLEAR_DB = 0.95, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +52,18 @@ def cut(frames: Frames) -> list[slice]:
             found.append(slice(first, middle))
             first = middle
         found.append(slice(first, last + 1))
-    # Breath on a microphone gets a pitch here and there, but never a sure one.
-    sure = np.fmax(*frames.confidence.T) > _SURE_PITCH
     pitched = [rows for rows in found if frames.voiced[rows].sum() >= 5] or found[:1]
-    return [rows for rows in pitched if sure[rows].sum() >= 3] or pitched
+    return [rows for rows in pitched if not _is_breath(frames, rows)] or pitched
+
+
+def _is_breath(frames: Frames, rows: slice) -> bool:
+    """Breath on a microphone gets a pitch here and there but, unlike a clear voice, no sure one."""
+    own = frames[rows]
+    if np.sum(own.confidence > _SURE_PITCH) >= 3 or not own.voiced.any():
+        return False
+    loudness, levels = np.median(own.level[own.voiced]), around(frames, [rows]).level
+    faint = (levels > DIGITAL_SILENCE_DB + 1) & (levels < loudness - _CLEAR_DB)
+    return bool(faint.mean() > 0.1)
 
 
 def by_scene(passages: list[slice]) -> Iterator[list[slice]]:
