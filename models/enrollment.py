@@ -130,16 +130,17 @@ def enroll_labels(
             turns.setdefault(label.speaker, []).append((label.start, label.end))
     if not turns:
         raise TwovoxError("These labels mark no stretch of a speaker to enroll.")
-    wanted = list(map(plain_name, names)) or list(turns)
-    if absent := [name for name in wanted if name not in turns]:
-        raise TwovoxError(f"“{absent[0]}” is not in these labels. They name {_some(list(turns))}.")
+    wanted = [name for name in map(plain_name, names or turns) if name in turns]
+    if not wanted:
+        raise TwovoxError(f"“{names[0]}” is not in these labels. They name {_some(list(turns))}.")
     takes = {name: _alone(source, turns, name) for name in wanted}
     covered = [
         Enrollment(name, _seconds_of(library, name), 0, (), (_never_alone(name, turns),))
         for name, take in takes.items()
         if not take.spans
     ]
-    speakers = {name: [take] for name, take in takes.items() if take.spans}
+    spelled = {plain_name(speaker.name): speaker.name for speaker in library.speakers()}
+    speakers = {spelled.get(name, name): [take] for name, take in takes.items() if take.spans}
     return _enroll_each(library, speakers, progress) + covered
 
 

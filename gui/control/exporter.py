@@ -35,7 +35,7 @@ class Exporter(QObject):
     @property
     def _source(self) -> Path:
         """The file that exports are named after, which need not exist."""
-        return self._document.path or Path(self._document.title.replace("/", "-"))
+        return self._document.path or Path.home() / self._document.title.replace("/", "-")
 
     @property
     def _folder(self) -> Path:

@@ -17,6 +17,7 @@ from gui.document import Document, Phase
 from gui.jobs import Jobs
 from gui.storage import AudioStore
 from gui.units import clock
+from gui.viewport import FIRST_WIDTH
 from models.project import Project, load_project
 
 GROWTH_SECONDS = 0.1
@@ -31,6 +32,23 @@ class _Opened:
     blocks: Iterator[np.ndarray]
     project: Project | None
     trouble: str
+
+
+class _Blocks(Iterator[np.ndarray]):
+    """A file's blocks. An error recurs, as the analysis that first met it may have been left."""
+
+    def __init__(self, file: AudioFile) -> None:
+        self._blocks = file.blocks()
+        self._error: TwovoxError | None = None
+
+    def __next__(self) -> np.ndarray:
+        if self._error:
+            raise self._error
+        try:
+            return next(self._blocks)
+        except TwovoxError as error:
+            self._error = error
+            raise
 
 
 class Loader(QObject):
@@ -126,7 +144,7 @@ def _open(path: Path, project: Project | None, progress: Progress) -> _Opened:
         file = AudioFile(path, channels=project.channels)
     audio = AudioStore(file.rate, file.channels)
     audio.check_room(file.duration or 0)
-    blocks = file.blocks()
+    blocks = _Blocks(file)
     # Reading the first block now refuses an empty file before the open recording is given up.
     audio.append(next(blocks))
     return _Opened(file, audio, blocks, project, trouble)
@@ -138,8 +156,12 @@ def _analyse(
     settings: PitchSettings,
     length: float,
     progress: Progress,
-) -> Iterator[Frames]:
+) -> Iterator[Frames | None]:
     """Yield what is analysed, a few times a second."""
+    # The first screen's waveform does not wait for kernels that are still being compiled.
+    for block in islice(unread, int(FIRST_WIDTH)):
+        audio.append(block)
+    yield None
     analyzer, parts, due = Analyzer(audio.rate, audio.channels, settings), [], 0.0
     with closing(analyzer.run(_read_ahead(audio, unread))) as analysed:
         for frames in analysed:

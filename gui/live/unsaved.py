@@ -72,7 +72,7 @@ class UnsavedTake:
 
 
 def _takes_folder() -> Path:
-    return platformdirs.user_data_path("twovox", appauthor=False) / "unsaved"
+    return platformdirs.user_data_path("twovox") / "unsaved"
 
 
 def holds(path: Path) -> bool:

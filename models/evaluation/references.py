@@ -71,7 +71,11 @@ def as_columns(tracks: Sequence[np.ndarray]) -> np.ndarray:
 
 def _read(path: Path) -> tuple[np.ndarray, np.ndarray]:
     points: list[tuple[float, float]] = []
-    for number, line in enumerate(path.read_text("utf-8-sig", errors="replace").splitlines(), 1):
+    try:
+        lines = path.read_text("utf-8-sig", errors="replace").splitlines()
+    except OSError as error:
+        raise TwovoxError(f"Cannot read {path}: {error.strerror}.") from error
+    for number, line in enumerate(lines, 1):
         if not re.match(r"\s*[\d.]", line):  # A heading, as in Praat's pitch listing.
             continue
         point = _point(line)
@@ -85,10 +89,10 @@ def _read(path: Path) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _point(line: str) -> tuple[float, float] | None:
-    # A comma is a decimal mark if something else parts the two numbers.
-    fields = re.split(r",?[\s;]+" if re.search(r"[\s;]", line.strip()) else ",", line.strip())
+    text = line.partition("#")[0].replace("--undefined--", "0").replace(";", " ")
+    fields = text.replace(",", " ").split()
     try:
-        time, hz = (float(f.replace(",", ".").replace("--undefined--", "0")) for f in fields)
+        time, hz = map(float, fields if len(fields) == 2 else text.replace(",", ".").split())
     except ValueError:
         return None
     return time, hz

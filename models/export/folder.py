@@ -61,7 +61,7 @@ def export(
         files[".png"] = lambda path: paint(path, recording, result)
     record, names = folder / f"{stem}{ledger.RECORD}", [stem + ending for ending in files]
     settings = provenance(recording) | {"method": result and result.method, **(details or {})}
-    with ledger.recorded(record, source_path, formats, names, settings):
+    with ledger.recorded(record, source_path, names, settings):
         for name, write in zip(names, files.values(), strict=True):
             write(folder / name)
     return [*(folder / name for name in names), record]

@@ -78,47 +78,30 @@ def is_exported_audio(folder: Path, path: Path) -> bool:
 
 @contextmanager
 def recorded(
-    record: Path,
-    source: Path,
-    formats: Collection[str],
-    names: Sequence[str],
-    settings: Mapping[str, Any],
+    record: Path, source: Path, names: Sequence[str], settings: Mapping[str, Any]
 ) -> Iterator[None]:
-    """Enter the files that the body writes beside a record, in place of those they supersede."""
+    """Enter the files that the body writes beside a record, in place of any of their names."""
     owner, entries = _read(record)
     entries = entries if owner == str(source.resolve()) else []
-    gone = {*names, *_remove_former_talkers(record.parent, entries, formats, names, settings)}
-    kept = [
-        {**entry, "files": rest, "sha256": {n: d for n, d in entry["sha256"].items() if n in rest}}
-        for entry in entries
-        if (rest := [name for name in entry["files"] if name not in gone])
-    ]
+    digests = {name: digest for entry in entries for name, digest in entry["sha256"].items()}
+
+    def write() -> None:
+        kept = [
+            (entry, [name for name in entry["files"] if name not in names]) for entry in entries
+        ]
+        exports = [
+            {**entry, "files": files, "sha256": {n: digests[n] for n in files if n in digests}}
+            for entry, files in [*(each for each in kept if each[1]), (settings, list(names))]
+        ]
+        _write(record, source, exports)
+
     # The record goes first: it marks the files as this recording's, even if the rest is cut short.
-    entry = {**settings, "files": list(names)}
-    _write(record, source, [*kept, entry])
-    yield
-    digests = {name: digest for name in names if (digest := _digest(record.parent / name))}
-    _write(record, source, [*kept, {**entry, "sha256": digests}])
-
-
-def _remove_former_talkers(
-    folder: Path,
-    entries: Sequence[_Entry],
-    formats: Collection[str],
-    names: Sequence[str],
-    settings: Mapping[str, Any],
-) -> Iterator[str]:
-    """Remove the same stretch's untouched files of talkers who were since renamed or merged."""
-    for entry in entries:
-        for name, digest in entry["sha256"].items():
-            path = folder / name
-            superseded = entry.get("frames_s") == settings["frames_s"] and _stem_of(name, formats)
-            if superseded and name not in names and path.name == name and _digest(path) == digest:
-                try:
-                    path.unlink()
-                except OSError:
-                    continue  # It stays on record.
-                yield name
+    write()
+    try:
+        yield
+    finally:
+        digests |= {name: digest for name in names if (digest := _digest(record.parent / name))}
+        write()
 
 
 def _stem_of(name: str, formats: Collection[str]) -> str:

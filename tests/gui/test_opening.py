@@ -13,6 +13,7 @@ import dsp
 import gui
 import models
 from gui import theme
+from gui.control import loader
 from gui.document import Phase
 from gui.lanes.lane import GUTTER, MARGIN
 
@@ -101,6 +102,15 @@ def test_cancel_keeps_what_is_analysed_and_the_analysis_can_be_completed(
     user.choose("Analysis", "Analyse again")
     assert user.document.analysed_seconds == pytest.approx(len(samples) / rate, abs=0.02)
     assert "John" in user.talkers
+
+
+def test_a_read_error_is_not_forgotten_by_the_next_analysis(tmp_path):
+    soundfile.write(tmp_path / "gone.wav", np.zeros(dsp.RATE), dsp.RATE)
+    blocks = loader._Blocks(dsp.AudioFile(tmp_path / "gone.wav"))
+    (tmp_path / "gone.wav").unlink()
+    for _ in range(2):
+        with pytest.raises(dsp.AudioError, match="does not exist"):
+            list(blocks)
 
 
 def test_closing_in_the_middle_of_the_analysis_leaves_no_worker_and_no_cache(launch, scene, qtbot):

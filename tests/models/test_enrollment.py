@@ -101,6 +101,13 @@ def test_labels_that_give_a_speaker_nothing_say_why(demo, tmp_path):
         models.enroll_labels(library, john, labels, names=["john"])
 
 
+def test_labels_add_to_whoever_of_a_roster_is_there_however_they_are_spaced(demo, tmp_path):
+    john, library = clip(demo, "John"), Library(tmp_path / "a.db")
+    models.enroll(library, "Jo\xa0Lee", [john])
+    (result,) = models.enroll_labels(library, john, [Label(0, 3, "Jo Lee")], names=["Jo Lee", "Al"])
+    assert (result.name, len(library.speakers())) == ("Jo\xa0Lee", 1)
+
+
 def test_one_path_needs_no_list(library, demo, monkeypatch):
     monkeypatch.chdir(demo / "test")
     assert models.enroll(library, "John", "John.flac").added == 1

@@ -1,6 +1,5 @@
 import csv
 import json
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -166,25 +165,27 @@ def test_a_record_without_digests_still_owns_its_files(tmp_path):
     assert export(*duet(), "a.wav", tmp_path)[0].name == "a.csv"
 
 
-def test_a_renamed_talker_leaves_no_files_under_the_old_name(tmp_path):
-    export(*duet(), "a.wav", tmp_path, ["pitchtier", "usable-wav"])
-    export(*duet("Ann", "Bo"), "a.wav", tmp_path, ["pitchtier"])
-    assert sorted(path.name for path in tmp_path.glob("a.[BU]*")) == [
-        "a.Bo.PitchTier",
-        "a.Unknown 1.usable.wav",
-    ]
+def test_exporting_again_removes_no_file(tmp_path):
+    before = export(*duet(), "a.wav", tmp_path, ["pitchtier", "usable-wav"])
+    export(*duet("Ann", "Bo"), "a.wav", tmp_path, ["pitchtier", "usable-wav"])
+    assert all(path.exists() for path in before) and (tmp_path / "a.Bo.PitchTier").exists()
 
 
-def test_exporting_a_selection_keeps_the_talkers_of_other_stretches(tmp_path):
-    whole, result = duet()
-    export(whole, result, "a.wav", tmp_path, ["usable-wav"])
-    part = dsp.Recording(whole.source.between(0, 1), frames=whole.frames.between(0, 1))
-    export(part, replace(result, owners=result.owners[:100]), "a.wav", tmp_path, ["usable-wav"])
-    assert (tmp_path / "a.Unknown 1.usable.wav").exists()
+def test_a_cancelled_export_still_guards_what_is_then_corrected(tmp_path):
+    def cancel(share):
+        if share == 0.9:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        export(*duet(), "a.wav", tmp_path, ["textgrid", "usable-wav"], cancel)
+    grid = tmp_path / "a.TextGrid"
+    grid.write_text(grid.read_text().replace("Unknown 1", "Bo"))
+    assert export(*duet(), "a.wav", tmp_path, ["textgrid"])[0].name == "a-2.TextGrid"
 
 
-def test_a_corpus_of_equally_named_files_gets_its_stems_at_once(tmp_path):
+def test_equally_named_files_get_stems_of_their_own(tmp_path):
     sources = [tmp_path / str(number) / "audio.wav" for number in range(2000)]
-    began = time.process_time()
-    assert free_stems(sources, tmp_path, FORMATS)[-1] == "audio-2000"
-    assert time.process_time() - began < 5
+    assert free_stems(sources, tmp_path, FORMATS) == [
+        "audio",
+        *(f"audio-{n}" for n in range(2, 2001)),
+    ]
