@@ -14,7 +14,8 @@ from models.evaluation import evaluate, find
 
 FLOORS = {
     "everyday": [
-        ("auto", "two-talkers/tir=0", "both", 80),
+        ("auto", "two-talkers/tir=0", "both", 85),
+        ("auto", "no-options/tir=0", "right", 60),
         ("auto", "no-options/enrolled", "right", 80),
         ("auto", "no-options/stranger", "right", 80),
         ("auto", "office/factory+engine/snr=5", "right", 75),
