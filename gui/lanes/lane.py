@@ -145,7 +145,10 @@ class Lane(Strip):
         """Where the button went down, for as long as that may still be a click."""
         self._held_time: float | None = None
         self.view.moved.connect(self.redraw_plot)
-        document.grew.connect(self.redraw_plot)
+        document.grew.connect(self.on_grew)
+
+    def on_grew(self) -> None:
+        self.redraw_plot()
 
     def legend(self) -> list[Entry]:
         return []

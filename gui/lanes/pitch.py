@@ -26,10 +26,17 @@ class PitchLane(HertzLane):
     def __init__(self, document: Document) -> None:
         self._logarithmic, self._fitted = True, False
         self._range = (document.settings.floor, document.settings.ceiling)
+        self._analysed = 0.0
         super().__init__(document, "Pitch")
         self.setMinimumHeight(90)
         document.phase_changed.connect(self._fit)
         document.reference_changed.connect(self.legend_changed)
+
+    def on_grew(self) -> None:
+        """Spare the slowest lane when frames arrive beyond the view."""
+        before, self._analysed = self._analysed, self.document.analysed_seconds
+        if self.document.phase is not Phase.LOADING or min(before, self._analysed) <= self.span[1]:
+            self.redraw_plot()
 
     def set_logarithmic(self, logarithmic: bool) -> None:
         self._logarithmic = logarithmic
