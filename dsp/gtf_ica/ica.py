@@ -7,6 +7,7 @@ from dsp.kernel import kernel
 
 _TOLERANCE = 1e-4
 _MOST_POLISHES = 50
+_WELL_CONDITIONED = 100
 _RELATIVE_RIDGE = 1e-6
 """Of the mean eigenvalue. It keeps a singular frame finite when there is no other ridge."""
 _ODD, _EVEN = np.array([[1, 378, 17325, 135135], [28, 3150, 62370, 135135]], np.float32)
@@ -81,7 +82,21 @@ def _nearest_rotation(matrices: np.ndarray) -> np.ndarray:
 
 
 def _whitening(covariance: np.ndarray, ridge: float) -> np.ndarray:
-    values, vectors = np.linalg.eigh(covariance)
-    values = np.maximum(values, 0)
-    values += ridge + _RELATIVE_RIDGE * values.mean(axis=1, keepdims=True) + 1e-30
-    return (vectors / np.sqrt(values)[:, None, :]) @ vectors.mT
+    """Return the inverse square roots of covariances, with the ridge added."""
+    identity = np.eye(covariance.shape[1], dtype=covariance.dtype)
+    total = np.trace(covariance, axis1=1, axis2=2)[:, None, None]
+    ridges = ridge + _RELATIVE_RIDGE * total / len(identity) + 1e-30
+    if total.max() > _WELL_CONDITIONED * ridge:
+        values, vectors = np.linalg.eigh(covariance)
+        return (vectors / np.sqrt(np.maximum(values, 0)[:, None] + ridges)) @ vectors.mT
+    # Newton-Schulz steps are three times cheaper, where the ridge keeps them few.
+    scale = ridges + total / 2
+    rest, inverse = (covariance + ridges * identity) / scale, identity / np.sqrt(scale)
+    for _ in range(_MOST_POLISHES):
+        excess = rest - identity
+        step = identity - excess / 2
+        inverse = inverse @ step
+        if np.abs(excess).max() < 3e-4:
+            break
+        rest = rest @ step @ step
+    return inverse

@@ -150,3 +150,15 @@ def test_the_central_diagonals_are_summed(diagonals):
 def test_impossible_settings_are_refused(bad):
     with pytest.raises(dsp.TwovoxError):
         gtf_ica.Settings(**bad)
+
+
+@pytest.mark.parametrize("ridge", [1e-4, 0.4, 10])
+def test_whitening_is_the_inverse_square_root_whatever_the_ridge(ridge):
+    samples = np.random.default_rng(0).standard_normal((2, 30, 200), np.float32)
+    samples[1, 1:] += 0.5 * samples[1, :1]
+    found = gtf_ica.unmix(samples, replace(gtf_ica.RECIPE, steps=0, ridge=ridge))
+    for frame, whitening in zip(samples, found, strict=True):
+        values, vectors = np.linalg.eigh(np.cov(frame, bias=True))
+        np.testing.assert_allclose(
+            whitening, vectors / np.sqrt(values + ridge) @ vectors.T, atol=1e-4
+        )
