@@ -37,7 +37,7 @@ def _no_colouring(self, residuals):
 _REMOVALS = {
     "noise-matching": ((scene, "_draw_noise", _silence), (_NOISE,)),
     "voiceprints": ((method, "_prints", _silent_voiceprints), (_NOISE, _LATER, _PAIR)),
-    "colouring": ((mixtures.Mixtures, "colouring", _no_colouring), (_NOISE, _LATER)),
+    "colouring": ((mixtures.Mixtures, "colouring", _no_colouring), (_NOISE, _LATER, _SEATS)),
     "overlap": ((hearing.Hearing, "_together", _one_at_a_time), (_PAIR, _SEATS)),
     "direction": ((direction.Directions, "spread", 0.0), (_SEATS,)),
 }
