@@ -8,7 +8,6 @@ import numpy as np
 from dsp.spectrum import stokes
 from models.methods.auto.background import Background
 from models.methods.auto.direction import Directions
-from models.methods.auto.mixtures import Fit
 from models.methods.auto.naming import rough_worth
 from models.methods.auto.overlap import Overlap
 from models.methods.auto.passages import Passage, smooth
@@ -44,6 +43,7 @@ class Hearing:
         self._passage, self._scene, self._background = passage, scene, background
         self._enrolled, self._prints = len(prints), prints[scene.shortlist]
         self._closed_set, self._directions = closed_set, Directions.of(passage, scene.noise)
+        self._fit = scene.mixtures.fit(scene.features(passage.power))
 
     def voices(self, doubt: float) -> list[Voice]:
         """Return two voices if the log odds of two exceed ``doubt``, and otherwise one."""
@@ -64,10 +64,6 @@ class Hearing:
     def signs_of_two(self) -> np.ndarray:
         noisiness, spread = self._scene.noisiness, self._directions.spread
         return signs_of_two(self._passage, self._split, noisiness, spread, self._background)
-
-    @cached_property
-    def _fit(self) -> Fit:
-        return self._scene.mixtures.fit(self._scene.features(self._passage.power))
 
     @cached_property
     def _split(self) -> Split:
