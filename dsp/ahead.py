@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -24,10 +25,16 @@ def ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
 
 def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, with the next few items worked on at once."""
+    items = iter(items)
+    first = list(islice(items, 2))
+    if len(first) < 2:
+        # Each new thread keeps a heap of its own, which many small calls would pile up.
+        yield from map(work, first)
+        return
     count = min(os.cpu_count() or 1, _MOST_THREADS)
     with ThreadPoolExecutor(count, "twovox-ahead") as threads:
         coming: deque[Future[Result]] = deque()
-        for item in items:
+        for item in chain(first, items):
             coming.append(threads.submit(work, item))
             if len(coming) > count:
                 yield coming.popleft().result()

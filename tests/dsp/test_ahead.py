@@ -18,6 +18,11 @@ def test_results_keep_their_order_when_later_work_ends_first(monkeypatch):
     assert list(side_by_side(work, range(7))) == list(range(0, 70, 10))
 
 
+def test_a_lone_item_starts_no_thread():
+    (thread,) = side_by_side(lambda _: threading.current_thread(), [0])
+    assert thread is threading.current_thread()
+
+
 def test_only_a_few_items_are_taken_ahead():
     items = count()
     assert list(islice(side_by_side(str, items), 3)) == ["0", "1", "2"]

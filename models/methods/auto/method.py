@@ -74,9 +74,7 @@ class AutoMethod:
             return [voice for hearing in hearings for voice in hearing.voices(doubt)]
 
         talkers, scenes = Talkers(namer, expected), list(passages.by_scene(cuts))
-        # Each new thread keeps a heap of its own, which live answers would pile up.
-        hear = side_by_side if len(scenes) > 1 else map
-        for done, voices in enumerate(hear(voices_in, scenes), 1):
+        for done, voices in enumerate(side_by_side(voices_in, scenes), 1):
             talkers.add(voices)
             progress(done / len(scenes))
         named = _name(talkers.finish(), namer, options)
