@@ -76,7 +76,7 @@ def _read(path: Path) -> tuple[np.ndarray, np.ndarray]:
     except OSError as error:
         raise TwovoxError(f"Cannot read {path}: {error.strerror}.") from error
     for number, line in enumerate(lines, 1):
-        if not re.match(r"\s*[\d.]", line):  # A heading, as in Praat's pitch listing.
+        if not re.match(r"\s*[-+]?[\d.]", line):  # A heading, as in Praat's pitch listing.
             continue
         point = _point(line)
         if point is None or (points and point[0] <= points[-1][0]):

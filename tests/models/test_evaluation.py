@@ -139,6 +139,7 @@ def test_pitch_files_beside_the_audio_are_the_reference(tmp_path):
     [
         "0 0\n0.01 120.5\n",
         "0,0\r\n0.01,120.5",
+        "-0.004 0\n+0.01 120.5\n",
         "0, 0,\n0.01 ,120.5 # voiced\n\n",
         "time;f0\n0,00;0\n0,01;120,5\n",
         "Time_s   F0_Hz\n0.000000   --undefined--\n0.010000   120.500000\n",
