@@ -22,7 +22,14 @@ from dsp import (
 from dsp.annotations import csv_text
 from dsp.files import Paths
 from models.channels import identify_channels
-from models.edits import NameTalker, TalkerEdit, apply_edits, carry_over, evidence
+from models.edits import (
+    NameTalker,
+    TalkerEdit,
+    apply_edits,
+    carry_over,
+    evidence,
+    with_voiceprints_of,
+)
 from models.enrollment import Enrollment, enroll, solo_speech
 from models.export import Painter, export, free_stems
 from models.export.ledger import is_exported_audio
@@ -248,7 +255,7 @@ def _examine(
         if result and request.library:
             edits = carry_over(edits, corrected, result)
         elif corrected.owners.shape == frames.f0.shape:
-            result = corrected
+            result = with_voiceprints_of(result, corrected) if result else corrected
     frames, result = apply_edits(edits, frames, result)
     notes = (*source.notes, *notes, *(result.notes if result else ()))
     return Recording(source, request.settings, frames), result, notes

@@ -205,6 +205,15 @@ def carry_over(edits: Sequence[Edit], old: Identification, new: Identification) 
     return tuple(carried)
 
 
+def with_voiceprints_of(new: Identification, old: Identification) -> Identification:
+    """Return ``old`` with its strangers' voiceprints made afresh, as other releases' differ."""
+    talkers = []
+    for talker in old.talkers:
+        same = _talker(new, _counterpart(old.labels[talker.id], old, new))
+        talkers.append(replace(talker, voiceprint=(same or talker).voiceprint))
+    return replace(old, talkers=tuple(talkers))
+
+
 def _counterpart(label: str, old: Identification, new: Identification) -> str:
     """A name stays; a stranger's label goes to whoever now speaks at much the same times."""
     stranger = _talker(old, label)

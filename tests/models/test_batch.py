@@ -2,12 +2,13 @@ import csv
 import os
 import shutil
 import time
+from dataclasses import replace
 
 import pytest
 
 import dsp
 from models import batch, identify, workers
-from models.edits import NameTalker, Unvoice
+from models.edits import NameTalker, Reassign, Unvoice
 from models.project import Project, save_project
 
 
@@ -72,6 +73,15 @@ def test_saved_edits_reach_exports_and_names(folder, enrolled, tmp_path):
     voiced = [row for row in rows if row["state"] == "usable"]
     assert float(voiced[0]["time_s"]) >= 1.5
     assert {row["talker_a"] or row["talker_b"] for row in voiced} == {"Jack"}
+
+
+def test_a_stranger_saved_with_other_voiceprints_is_still_linked(folder):
+    paths = [folder / "a.flac", folder / "deep/a.flac"]
+    found = identify(dsp.AudioFile(paths[0]))
+    stale = tuple(replace(talker, voiceprint=talker.voiceprint[::-1]) for talker in found.talkers)
+    edits = (Reassign(0, 0.3, "Unknown 1", None),)
+    save_project(paths[0], Project(edits=edits, identification=replace(found, talkers=stale)))
+    assert labels(batch.link_strangers(list(batch.identify_files(paths)))) == [["Unknown 1"]] * 2
 
 
 def test_exports_inside_the_folder_are_not_taken_for_recordings(folder):
