@@ -48,7 +48,7 @@ class AudioFile:
         self._ignore_length = False
         if not self._probe():
             # An RF64 file written to a pipe states a length of zero.
-            self._ignore_length = True
+            self._ignore_length = self._kind == "wav"
             if not self._probe():
                 raise AudioError(f"{self.path.name} holds no samples. Record or copy it again.")
         self._picks = list(range(self._width) if channels is None else channels)
@@ -86,7 +86,9 @@ class AudioFile:
     def _open(self) -> Iterator[InputContainer]:
         name = self.path.name
         # With no protocol allowed, a playlist cannot lead to the network or to other files.
-        options = {"protocol_whitelist": "none", "ignore_length": str(int(self._ignore_length))}
+        options = {"protocol_whitelist": "none"}
+        if self._ignore_length:
+            options["ignore_length"] = "1"
         try:
             if self.path.is_dir():
                 raise AudioError(f"{self.path} is a folder with no audio files in it.")
@@ -97,7 +99,7 @@ class AudioFile:
                 raise AudioError(f"{name} is empty. Record or copy it again.")
             with (
                 self.path.open("rb") as file,
-                av.open(file, "r", container_options=options, metadata_errors="ignore") as opened,
+                av.open(file, "r", container_options=options) as opened,
             ):
                 if not opened.streams.audio:
                     raise AudioError(f"{name} holds no audio. Choose a recording.")
@@ -113,8 +115,8 @@ class AudioFile:
     def _probe(self) -> bool:
         """Learn the rate and channels from decoded audio, since headers can be wrong."""
         with self._open() as container:
-            stream = container.streams.audio[0]
-            self._check_width(stream.channels if stream.codec_context else 0)
+            stream, self._kind = container.streams.audio[0], container.format.name.split(",")[0]
+            self._check_width(stream.codec_context.channels if stream.codec_context else 0)
             frame = next(_frames(container, []), None)
             if frame is None:
                 return False
@@ -123,9 +125,8 @@ class AudioFile:
             self._stated = container.duration / av.time_base if container.duration else None
             if stream.duration and stream.time_base:
                 self._stated = float(stream.duration * stream.time_base)
-            kind = container.format.name.split(",")[0]
             # An MP3 file has a start time if it has a Xing header, which counts its frames.
-            exact = kind in _EXACT_LENGTH or (kind == "mp3" and bool(stream.start_time))
+            exact = self._kind in _EXACT_LENGTH or (self._kind == "mp3" and bool(stream.start_time))
             self._exact = exact and bool(stream.duration or not container.streams.video)
         return True
 

@@ -10,7 +10,7 @@ def encode(path, samples, rate, codec, *, container=None, video=False, bit_rate=
     with av.open(str(path), "w", format=container, options=options) as file:
         pictures = file.add_stream("mpeg4", rate=1, width=32, height=32) if video else None
         sound = file.add_stream(codec, rate=48_000 if codec == "libopus" else rate, layout=layout)
-        sound.bit_rate = bit_rate
+        sound.codec_context.bit_rate = bit_rate
         if pictures:
             for _ in range(len(samples) // rate + 3):
                 black = av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8), format="rgb24")

@@ -7,6 +7,8 @@ import soundfile
 import dsp
 from tests.encoding import encode
 
+pytestmark = pytest.mark.filterwarnings("error")
+
 RATE = 16_000
 TIMES = np.arange(4 * RATE) / RATE
 SWEEPS = np.round(8000 * np.sin(2 * np.pi * np.outer(TIMES * (1 + TIMES / 4), [200, 330]))) / 2**15
@@ -50,8 +52,6 @@ def test_lossless_files_come_back_exactly(tmp_path, suffix, subtype):
         ("lossless.m4a", "alac", {}),
         ("film.mp4", "aac", {"video": True}),
         ("film.mkv", "flac", {"video": True}),
-        ("really an mp3.wav", "mp3", {"container": "mp3"}),
-        ("café: take %d #1.mp3", "mp3", {}),
     ],
 )
 def test_phone_memos_and_films_open_in_step(tmp_path, name, codec, settings):
@@ -59,6 +59,22 @@ def test_phone_memos_and_films_open_in_step(tmp_path, name, codec, settings):
     assert len(SWEEPS) <= len(samples) < len(SWEEPS) + 0.1 * RATE
     assert np.std(samples[: len(SWEEPS)] - SWEEPS) < 0.1 * np.std(SWEEPS)
     assert file.notes == ()
+
+
+@pytest.mark.parametrize("name", ["really an mp3.wav", "café: take %d #1.mp3"])
+def test_mp3_opens_in_step_under_any_name(tmp_path, name):
+    samples, file = read(written(tmp_path / name, format="MP3"))
+    assert np.std(samples - SWEEPS) < 0.1 * np.std(SWEEPS)
+    assert file.notes == ()
+
+
+def test_a_title_in_a_legacy_encoding_is_no_obstacle(tmp_path):
+    path = tmp_path / "a.wav"
+    with soundfile.SoundFile(path, "w", RATE, 2) as sound:
+        sound.title = "cafe"
+        sound.write(SWEEPS)
+    path.write_bytes(path.read_bytes().replace(b"cafe", "café".encode("latin-1")))
+    np.testing.assert_array_equal(read(path)[0], SWEEPS)
 
 
 @pytest.mark.parametrize("size", [0, 0xFFFF_FFFF, 0x7FFF_F000])
