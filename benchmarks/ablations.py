@@ -12,7 +12,7 @@ from benchmarks.accuracy import figures, plans
 from benchmarks.common import Figure, main
 from models.evaluation import evaluate
 from models.evaluation.naming import Namer
-from models.methods.auto import AutoMethod, direction, hearing, method, mixtures, scene
+from models.methods.auto import AutoMethod, direction, hearing, method, mixtures, overlap, scene
 
 _NOISE, _LATER = "office/factory+engine/snr=0", "one-talker/later"
 _PAIR, _SEATS = "two-talkers/tir=10", "two-talkers/office-45-degrees"
@@ -39,6 +39,10 @@ _REMOVALS = {
     "voiceprints": ((method, "_prints", _silent_voiceprints), (_NOISE, _LATER, _PAIR)),
     "colouring": ((mixtures.Mixtures, "colouring", _no_colouring), (_NOISE, _LATER, _SEATS)),
     "overlap": ((hearing.Hearing, "_together", _one_at_a_time), (_PAIR, _SEATS)),
+    "frame-weights": ((hearing.Hearing, "_voice_amid_noise", np.float32(1)), (_NOISE,)),
+    "votes": ((mixtures, "_votes", lambda scores: scores), (_NOISE, _LATER, _PAIR, _SEATS)),
+    "equalising": ((overlap.Overlap, "equalise", lambda self: None), (_SEATS,)),
+    "unshading": ((hearing, "unshaded_power", lambda passage: passage.power.copy()), (_SEATS,)),
     "direction": ((direction.Directions, "spread", 0.0), (_SEATS,)),
 }
 

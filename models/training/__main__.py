@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    # One thread adds up in one order, so a seed gives one result.
+    # A fixed number of threads adds up in one order, so a seed gives one result.
     torch.set_num_threads(1)
     with threadpool_limits(1):
         arrays = _TRAINERS[arguments.model](Material(arguments.data), arguments.seed)

@@ -78,9 +78,9 @@ class Troupe:
         known = [voice for voice in order[:talkers] if rng.random() < 0.5]
         return order[:talkers], (known + order[talkers:])[:enrolled]
 
-    def perform(self, voices: list[int], disturbed: float) -> Performance:
+    def perform(self, voices: list[int], disturbed: float, lengthy: bool) -> Performance:
         """Put a ``disturbed`` share of the scenes in another room, in noise, or both."""
-        rng, sources = self._rng, self._sources(voices)
+        rng, sources = self._rng, self._sources(voices, lengthy)
         chances = [1 - disturbed, *(disturbed * np.array([3, 3, 5]) / 11)]
         setting, heard = rng.choice(["clean", "room", "noise", "both"], p=chances), list(sources)
         if setting in ("noise", "both"):
@@ -93,10 +93,11 @@ class Troupe:
             heard = [made.in_room(each, room, rng.uniform(-60, 60), rng) for each in heard]
         return Performance(analyze(Audio(scenes.overlay(heard))), sources)
 
-    def _sources(self, voices: list[int]) -> list[np.ndarray]:
+    def _sources(self, voices: list[int], lengthy: bool) -> list[np.ndarray]:
         """Return one talker, or two who overlap throughout or take turns."""
         rng = self._rng
-        length = int(rng.triangular(0.6 * len(voices), 4, 4.2) * RATE)
+        seconds = rng.uniform(7, 16) if lengthy else rng.triangular(0.6 * len(voices), 4, 4.2)
+        length = int(seconds * RATE)
         sources = [self._speech(voice, length) for voice in voices]
         if len(voices) == 2 and rng.random() < 0.65:
             sources[1] *= 10 ** (-rng.triangular(0, 0, 14) / 20)

@@ -25,13 +25,11 @@ _SPEEDS, _STUDIOS = (1.0, 0.95), 10
 _EXTRAS = 180
 _LIBRARY_SIZES = (0, 1, 3, 8, 20, 50, 200)
 _SHRINK = 0.04
-_SLIP = 0.1
-"""The encoder learned in these very noises and rooms, and its cosines slip more in others."""
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """What the method measured in one passage, beside the truth."""
+    """What the method measured in one recording, beside the truth."""
 
     signs_of_two: np.ndarray
     two_talkers: bool
@@ -46,7 +44,7 @@ def trials(material: Material, background: Background, seed: int) -> list[Trial]
     found: list[Trial] = []
     for more in side_by_side(audition, range(len(_SPEEDS) + _STUDIOS)):
         found += more
-        log.info("%d passages tried", len(found))
+        log.info("%d recordings tried", len(found))
     return found
 
 
@@ -61,20 +59,21 @@ def _audition(material: Material, method: AutoMethod, seed: int, number: int) ->
         voices, enrolled = troupe.pick(1 + (trial % 3 == 0), rng.choice(sizes))
         gallery = Gallery.of({str(voice): troupe.models[voice] for voice in enrolled})
         places = [enrolled.index(voice) if voice in enrolled else -1 for voice in voices]
-        take = troupe.perform(voices, disturbed)
-        if len(passages.cut(take.frames)) == 1 and take.frames.speech_seconds >= 0.5:
+        lengthy = trial % 6 == 1
+        take = troupe.perform(voices, disturbed, lengthy)
+        cuts = len(passages.cut(take.frames))
+        if (cuts > 0 if lengthy else cuts == 1) and take.frames.speech_seconds >= 0.5:
             found.append(_measure(method, take, gallery, places))
     return found
 
 
 def _measure(method: AutoMethod, take: Performance, gallery: Gallery, places: list[int]) -> Trial:
-    (hearing,) = method.hearings(take.frames, passages.cut(take.frames), gallery, WIDE)
-    voices = hearing.as_two() if len(places) == 2 else [hearing.as_one()]
-    truth = [
-        (voice, places[_loudest(take.sources, voice)])
-        for voice in voices
-        if gallery.names and voice.frames >= 30
-    ]
+    hearing, *more = method.hearings(take.frames, passages.cut(take.frames), gallery, WIDE)
+    if len(places) == 2:
+        heard = [(voice, places[_loudest(take.sources, voice)]) for voice in hearing.as_two()]
+    else:
+        heard = [(sum((each.as_one() for each in more), hearing.as_one()), places[0])]
+    truth = [(voice, place) for voice, place in heard if gallery.names and voice.frames >= 30]
     return Trial(hearing.signs_of_two(), len(places) == 2, method.namer(gallery, WIDE), truth)
 
 
@@ -88,20 +87,15 @@ def _loudest(sources: list[np.ndarray], voice: Voice) -> int:
     return int(np.bincount(np.argmax(energies, axis=0)).argmax())
 
 
-def fit(found: list[Trial], seed: int) -> dict[str, np.ndarray]:
+def fit(found: list[Trial]) -> dict[str, np.ndarray]:
     """Return the weights that make the truth likeliest."""
     splitter = LogisticRegression(C=30, fit_intercept=False, max_iter=500)
     splitter.fit([one.signs_of_two for one in found], [one.two_talkers for one in found])
-    naming = _fit_naming(found, np.random.default_rng(seed))
-    return {"split_weights": splitter.coef_[0], "naming_weights": naming}
+    return {"split_weights": splitter.coef_[0], "naming_weights": _fit_naming(found)}
 
 
-def _fit_naming(found: list[Trial], rng: np.random.Generator) -> np.ndarray:
-    each = [
-        one.namer.cues(voice, rng.normal(0, _SLIP, len(one.namer)))
-        for one in found
-        for voice, _ in one.voices
-    ]
+def _fit_naming(found: list[Trial]) -> np.ndarray:
+    each = [one.namer.cues(voice) for one in found for voice, _ in one.voices]
     cues, sizes = np.concatenate(each), np.array([len(rows) for rows in each])
     speaker = np.array([place for one in found for _, place in one.voices])
     starts = np.cumsum(sizes) - sizes

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import parselmouth
 import soxr
+from parselmouth.praat import call, run
 from scipy import fft, signal
 
 from dsp import RATE, scenes
@@ -77,9 +79,22 @@ def change_speed(samples: np.ndarray, speed: float) -> np.ndarray:
     return samples if speed == 1 else soxr.resample(samples, RATE * speed, RATE, "MQ")
 
 
-def random_curve(places: np.ndarray, spread: float, rng: np.random.Generator) -> np.ndarray:
+def change_pitch(samples: np.ndarray, factor: float) -> np.ndarray:
+    """Raise or lower a voice and keep its formants, as another mood does."""
+    run("random_initializeWithSeedUnsafelyButPredictably: 0")  # Praat cuts hiss at random places.
+    sound = parselmouth.Sound(samples, RATE)
+    manipulation = call(sound, "To Manipulation", 0.01, 60, 500)
+    tier = call(manipulation, "Extract pitch tier")
+    call(tier, "Multiply frequencies", 0, sound.duration, factor)
+    call([tier, manipulation], "Replace pitch tier")
+    return call(manipulation, "Get resynthesis (overlap-add)").values[0].astype(np.float32)
+
+
+def random_curve(
+    places: np.ndarray, spread: float, rng: np.random.Generator, bends: int = 8
+) -> np.ndarray:
     """Return a smooth random curve over places from 0 to 1, of about the given deviation."""
-    orders = np.arange(1, 9)
+    orders = np.arange(1, bends + 1)
     return np.cos(np.pi * np.outer(places, orders)) @ rng.normal(0, spread / orders**0.8)
 
 

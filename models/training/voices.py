@@ -13,7 +13,8 @@ from models.methods.auto.band import CONTEXT, POOLS, WIDE
 from models.methods.auto.levels import LEAST_POWER, to_levels
 from models.methods.auto.mixtures import regularised, whitening
 from models.methods.auto.voiceprints import frame_vectors, unit
-from models.training import calibration, encoder
+from models.training import calibration
+from models.training.crops import mel_power
 from models.training.material import Chapter, Material
 
 _SOUNDS, _DRAWS = 128, 32
@@ -30,11 +31,11 @@ def train(material: Material, seed: int) -> dict[str, np.ndarray]:
     """Return the arrays of `Background`, for the encoder that is in ``assets``."""
     arrays = _uncalibrated(material.for_learning, seed)
     trials = calibration.trials(material, Background.unpack(arrays), seed)
-    return arrays | calibration.fit(trials, seed)
+    return arrays | calibration.fit(trials)
 
 
 def _uncalibrated(chapters: Sequence[Chapter], seed: int) -> dict[str, np.ndarray]:
-    spectra = [encoder.mel_power(chapter.samples[:_SAMPLES_EACH]) for chapter in chapters]
+    spectra = [mel_power(chapter.samples[:_SAMPLES_EACH]) for chapter in chapters]
     arrays = dict.fromkeys(
         ["mean_voiceprint", "cohort", "split_weights", "naming_weights"], np.zeros(1)
     )

@@ -10,7 +10,7 @@ from scipy import special, stats
 
 from models.methods.auto.band import TELEPHONE, WIDE
 from models.methods.auto.levels import to_levels, to_power
-from models.methods.auto.mixtures import Mixtures, whitening
+from models.methods.auto.mixtures import Mixtures, evidence, whitening
 from models.methods.auto.overlap import Overlap
 from models.methods.auto.speaker import Spectra
 
@@ -58,9 +58,24 @@ def test_a_filter_shows_as_miscolouring_and_a_free_microphone_wins_it_back():
     mixtures = random_mixtures(np.random.default_rng(1), 1)
     clean = np.repeat(mixtures.means[..., 0], 9, axis=0)
     filtered = clean + np.array([[1, 0.5, 0, -0.5, -1], [0] * POOLS], "f4")
-    before, after = (mixtures.fit(x).evidence(np.ones(9, bool))[0] for x in (clean, filtered))
+    before, after = (mixtures.fit(x).evidence(np.ones(9, "f4"))[0] for x in (clean, filtered))
     assert before[2] == pytest.approx(0, abs=1e-3) and after[2] > 5
     assert after[:2].sum() == pytest.approx(before[:2].sum(), abs=1e-2)
+
+
+@given(seeds)
+def test_a_frame_of_double_weight_counts_as_two(seed):
+    rng = np.random.default_rng(seed)
+    mixtures, features = random_mixtures(rng, 6), rng.normal(0, 2, (3, 2, POOLS)).astype("f4")
+    weighed = mixtures.fit(features).evidence(np.array([2, 0, 1], "f4"))
+    repeated = mixtures.fit(features[[0, 0, 2]]).evidence(np.ones(3, "f4"))
+    np.testing.assert_allclose(weighed, repeated, rtol=1e-3, atol=1e-2)
+
+
+def test_one_wild_frame_outweighs_twenty_in_the_ratio_but_not_in_the_votes():
+    scores = np.array([[2] * 20 + [-100], [0] * 20 + [100]], "f4")
+    ratios, *_, votes = evidence(scores, np.ones(21, "f4"), np.zeros(3)).T
+    assert ratios[0] < ratios[1] and votes[0] > votes[1]
 
 
 def joined(a, b, ratio_db):
@@ -72,13 +87,20 @@ def joined(a, b, ratio_db):
     return np.array([level, share * a[1] + (1 - share) * b[1]]), share
 
 
-@pytest.mark.parametrize("ratio_db", [0, 9])
-def test_two_talkers_score_the_sum_over_all_pairs_of_sounds(ratio_db):
+@pytest.mark.parametrize(("ratio_db", "equalised"), [(0, False), (9, False), (3, True)])
+def test_two_talkers_score_the_sum_over_all_pairs_of_sounds(ratio_db, equalised):
     """Four sounds make 16 pairs, which is as many as the search keeps."""
     rng = np.random.default_rng(ratio_db)
     mixtures, features = random_mixtures(rng, 4), rng.normal(0, 2, (6, 2, POOLS)).astype("f4")
     leaning = rng.normal(0, 0.3, (6, POOLS)).astype("f4")
     means, weights, pairs = mixtures.means, mixtures.log_weights, [(0, 1), (2, 0), (3, 3)]
+    overlap = Overlap(mixtures, features, ratio_db, leaning)
+    if equalised:
+        overlap.equalise()
+        general = product(means[..., -1], repeat=2)
+        expected = np.mean([joined(a, b, ratio_db)[0][0] for a, b in general], axis=0)
+        misfit = features[::2, 0].mean(axis=0) - expected
+        features[:, 0] -= 0.6 * (misfit - misfit.mean())
     logs = np.zeros((4, 4, 3, len(pairs)))
     for i, j, (column, (a, b)) in product(range(4), range(4), enumerate(pairs)):
         _, share = joined(means[i, ..., -1], means[j, ..., -1], ratio_db)
@@ -90,7 +112,7 @@ def test_two_talkers_score_the_sum_over_all_pairs_of_sounds(ratio_db):
         mean, _ = joined(means[i, ..., a], means[j, ..., b], ratio_db)
         prior = weights[i, a] + weights[j, b] + leaning[::2] @ share
         logs[i, j, :, column] = density(features[::2], mean, covariances) + prior
-    got = Overlap(mixtures, features, ratio_db, leaning).log_likelihoods(*np.transpose(pairs))
+    got = overlap.log_likelihoods(*np.transpose(pairs))
     slow = special.logsumexp(logs, axis=(0, 1)) + POOLS * np.log(2 * np.pi)
     np.testing.assert_allclose(got, slow, atol=5e-3)
 

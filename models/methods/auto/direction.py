@@ -13,7 +13,7 @@ from models.methods.auto.passages import Passage, smooth
 
 ONE_SEAT = 0.35
 """The `gap` to which a single talker's echoes often stray."""
-_ABOVE_NOISE = 6.0
+_ABOVE_NOISE, _DEEPEST_SHADE = 6.0, 0.02
 _LEAST_FRAMES = 25
 
 
@@ -61,6 +61,15 @@ class Directions:
         offsets = self.weights[..., None] * (self.vectors - _mean(self.vectors, self.weights))
         offsets = offsets.reshape(len(offsets), -1)
         return smooth(offsets @ leading_axis(offsets), 5) > 0
+
+
+def unshaded_power(passage: Passage) -> np.ndarray:
+    """Return the geometric mean of the microphones' powers, which a talker's side colours least.
+
+    Their signals' mean has notches, and what a head takes from one ear it gives to the other.
+    """
+    power, vectors = stokes(passage.frames.mel, passage.frames.direction)
+    return power * np.sqrt(_DEEPEST_SHADE + 1 - vectors[..., 0] ** 2)
 
 
 def gap(a: np.ndarray, b: np.ndarray) -> float:

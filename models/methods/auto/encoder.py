@@ -1,4 +1,4 @@
-"""A small time-delay network that maps mel spectra to voiceprints.
+"""A small convolutional network that maps mel spectra to voiceprints.
 
 It gives a vector for every third frame, long where the voice is clear. A voiceprint is the
 direction of their sum, so any set of frames has one. The same code runs on numpy arrays and, in
@@ -6,52 +6,92 @@ training, on torch tensors.
 """
 
 from collections.abc import Mapping
-from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from dsp.spectrum import BANDS, cosine_basis
+from dsp.spectrum import cosine_basis
 
-STRIDE = 3
-SPAN = 7
+
+class Layer(NamedTuple):
+    """A convolution over a grid of rows and columns, with zeros beyond its edges."""
+
+    channels: int
+    rows: int
+    columns: int
+    stride: int = 1
+    """Every so many columns give an output."""
+    gap: int = 1
+    """How far apart the columns that it reads lie."""
+
+    @property
+    def margins(self) -> tuple[int, int]:
+        return self.rows // 2, self.columns // 2 * self.gap
+
+
+STRIDE, SPAN = 3, 7
 WIDTH, EXPANDED, SIZE = 192, 512, 128
-DILATIONS = (1, 2, 3)
+SPECTRAL = (
+    Layer(32, 1, 5, 2),
+    Layer(32, 3, 3, 2),
+    Layer(32, 3, 3),
+    Layer(48, 3, 3, 2),
+    Layer(48, 3, 3),
+)
+"""These slide over steps and bands, so what they learn of one pitch or formant serves for all."""
+TEMPORAL = tuple(Layer(WIDTH, 1, 3, gap=gap) for gap in (1, 2, 3))
+COLOURS = cosine_basis(8)
+LEAST_VARIANCE = 1e-4
 _FLOOR = 3e-5
-_COLOURS = cosine_basis(8)
-INPUTS = SPAN * BANDS + _COLOURS.shape[1]
 
 
-def inputs(power: np.ndarray) -> np.ndarray:
-    """Turn (..., frames, bands) mel power that averages 1 into (..., steps, INPUTS).
+def inputs(power: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Turn (..., frames, bands) mel power that averages 1 into spectra and their broad colour.
 
-    The passage's broad colour is taken out of the spectra and given apart: it is partly the
-    voice and partly the microphone, and training decides how far to trust it.
+    The spectra are (..., steps, bands, SPAN). The colour is taken out of them and given apart: it
+    is partly the voice and partly the microphone, and training decides how far to trust it.
     """
     logs = np.log(power + np.float32(_FLOOR)) / 3 + 1
     loudness = np.minimum(power.mean(axis=-1, keepdims=True), 0.3)
-    colour = (logs * loudness).sum(-2, keepdims=True) / loudness.sum(-2, keepdims=True) @ _COLOURS
+    colour = loudness.mT @ logs / (loudness.sum(-2, keepdims=True) + 1e-30) @ COLOURS
     edges = [(0, 0)] * (power.ndim - 2) + [(SPAN // 2 - 1, SPAN // 2 + 1), (0, 0)]
-    logs = np.pad(logs - colour @ _COLOURS.T, edges, mode="edge")
-    steps = -(-power.shape[-2] // STRIDE)
-    spliced = [logs[..., k::STRIDE, :][..., :steps, :] for k in range(SPAN)]
-    return np.concatenate([*spliced, colour.repeat(steps, axis=-2)], axis=-1)
+    logs = np.pad(logs - colour @ COLOURS.T, edges, mode="edge")
+    return sliding_window_view(logs, SPAN, axis=-2)[..., ::STRIDE, :, :].copy(), colour
 
 
-def encode(weights: Mapping[str, Any], spliced: Any, xp: ModuleType = np) -> Any:
-    """Return (..., steps, SIZE); step ``j`` stands for frames ``3j`` to ``3j + 2``."""
-    hidden = (spliced @ weights["in"] + weights["in_bias"]).clip(min=0)
-    steps = hidden.shape[-2]
-    for index, gap in enumerate(DILATIONS):
-        hidden = _standardise(hidden)
-        edge = xp.zeros_like(hidden[..., :1, :])
-        padded = xp.concatenate([edge] * gap + [hidden] + [edge] * gap, axis=-2)
-        around = xp.concatenate([padded[..., :steps, :], hidden, padded[..., -steps:, :]], axis=-1)
-        hidden = hidden + (around @ weights[f"mix{index}"] + weights[f"bias{index}"]).clip(min=0)
-    expanded = (_standardise(hidden) @ weights["expand"] + weights["expand_bias"]).clip(min=0)
+class Arithmetic:
+    """The steps that training does in torch's own way."""
+
+    def convolve(self, grid: Any, weights: Any, layer: Layer) -> Any:
+        """Apply (rows x columns x inputs, channels) weights to a (rows, columns, inputs) grid."""
+        padded = np.pad(grid, [*((margin, margin) for margin in layer.margins), (0, 0)])
+        windows = sliding_window_view(padded, [2 * margin + 1 for margin in layer.margins], (0, 1))
+        patches = np.moveaxis(windows[:, :: layer.stride, ..., :: layer.gap], 2, -1)
+        return (patches.reshape(-1, len(weights)) @ weights).reshape(*patches.shape[:2], -1)
+
+    def rectify(self, hidden: Any) -> Any:
+        return np.maximum(hidden, 0)
+
+    def standardise(self, hidden: Any, axes: int) -> Any:
+        """Give zero mean and unit variance over the last so many axes."""
+        last = tuple(range(-axes, 0))
+        hidden = hidden - hidden.mean(last, keepdims=True)
+        return hidden / np.sqrt((hidden * hidden).mean(last, keepdims=True) + LEAST_VARIANCE)
+
+
+def encode(weights: Mapping[str, Any], hidden: Any, colour: Any, do: Arithmetic) -> Any:
+    """Return (..., steps, SIZE) for `inputs`; step ``j`` stands for frames ``3j`` to ``3j + 2``."""
+
+    def through(name: str, layer: Layer, grid: Any) -> Any:
+        new = do.rectify(do.convolve(grid, weights[name], layer) + weights[f"{name}_bias"])
+        return grid + new if new.shape == grid.shape else new
+
+    for index, layer in enumerate(SPECTRAL):
+        hidden = do.standardise(through(f"spectral{index}", layer, hidden), 2)
+    hidden = hidden.reshape(*hidden.shape[:-2], -1) @ weights["join"] + colour @ weights["colour"]
+    hidden = do.standardise(do.rectify(hidden + weights["join_bias"]), 1)[..., None, :, :]
+    for index, layer in enumerate(TEMPORAL):
+        hidden = do.standardise(through(f"temporal{index}", layer, hidden), 1)
+    expanded = do.rectify(hidden[..., 0, :, :] @ weights["expand"] + weights["expand_bias"])
     return expanded @ weights["out"]
-
-
-def _standardise(hidden: Any) -> Any:
-    hidden = hidden - hidden.mean(axis=-1, keepdims=True)
-    return hidden * ((hidden * hidden).mean(axis=-1, keepdims=True) + 1e-4) ** -0.5

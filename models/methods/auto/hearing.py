@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from dsp.spectrum import stokes
 from models.methods.auto.background import Background
-from models.methods.auto.direction import Directions
-from models.methods.auto.naming import rough_worth
+from models.methods.auto.direction import Directions, unshaded_power
+from models.methods.auto.naming import worth
 from models.methods.auto.overlap import Overlap
 from models.methods.auto.passages import Passage, smooth
 from models.methods.auto.scene import Scene
@@ -24,6 +23,7 @@ _LEAK = np.float32(0.15)
 _LEAD_TRUST, _DIRECTION_TRUST = 0.05, 0.25
 """Log odds that a band is a talker's, for leading in that frame, or for coming from their side."""
 _MOST_RATIO_DB = 12
+_LOUD_NATS = 4
 _SUPPOSITIONS = 2
 """How often, at most, each talker is weighed against a guess at who the other is."""
 
@@ -76,28 +76,27 @@ class Hearing:
         split, power, known = self._split, self._passage.power, len(self._prints)
         voices = self._divided(split.first)
         shares = np.broadcast_to(split.first[:, None], power.shape).astype(np.float32)
-        pair, evidence = self._together(voices, power, shares, _LEAD_TRUST)
+        pair, evidence = self._together(voices, power, shares, seated=False)
         if max(*split.rows, *pair) < known:
             voices = self._divided(replace(split, rows=pair).first)
-        return list(map(_paired, voices, evidence))
+        return list(map(self._paired, voices, evidence))
 
     def _seated(self) -> list[Voice]:
         """Return the voices of two directions."""
         passage, shares, voices = self._passage, self._directions.shares(), []
-        # Off to one side, the microphones' mean has notches that the sum of their powers lacks.
-        total = stokes(passage.frames.mel, passage.frames.direction)[0]
+        total = unshaded_power(passage)
         total *= passage.power.mean() / total.mean()
         for share in (shares, 1 - shares):
             power = total * (share + _LEAK)
             own = passage.speech & (smooth(share.mean(axis=1), 3) > 0.5)
             vectors = frame_vectors(power, self._scene.band, self._background)
             fit = self._scene.mixtures.fit(self._scene.features(power)[own])
-            voices.append(self._voice(own, vectors, fit.evidence(own[own])))
-        _, evidence = self._together(voices, total, shares, _DIRECTION_TRUST)
-        return [replace(one, seated=one.frames) for one in map(_paired, voices, evidence)]
+            voices.append(self._voice(own, vectors, fit.evidence(np.ones(own.sum(), np.float32))))
+        _, evidence = self._together(voices, total, shares, seated=True)
+        return [replace(one, seated=one.frames) for one in map(self._paired, voices, evidence)]
 
     def _together(
-        self, voices: list[Voice], power: np.ndarray, shares: np.ndarray, trust: float
+        self, voices: list[Voice], power: np.ndarray, shares: np.ndarray, seated: bool
     ) -> tuple[tuple[int, int], list[np.ndarray]]:
         """Return the likeliest pair, and the evidence of every frame about each of the voices.
 
@@ -108,8 +107,11 @@ class Hearing:
             return (0, 0), [voice.evidence for voice in voices]
         louder, softer = (np.vdot(power, share) + 1e-30 for share in (shares, 1 - shares))
         ratio_db = np.clip(10 * np.log10(louder / softer), -_MOST_RATIO_DB, _MOST_RATIO_DB)
+        trust = _DIRECTION_TRUST if seated else _LEAD_TRUST
         leaning = trust * (2 * shares[speech] - 1) @ scene.band.pooling
         overlap = Overlap(scene.mixtures, scene.features(power)[speech], ratio_db, leaning)
+        if seated:  # Sound from the side is coloured as no enrollment was.
+            overlap.equalise()
         pair = self._likeliest(voices, [voice.evidence[scene.shortlist] for voice in voices])
         for _ in range(_SUPPOSITIONS):
             supposed, evidence = pair, overlap.evidence(*pair)
@@ -121,17 +123,31 @@ class Hearing:
         worths = []
         for voice, own in zip(voices, evidence, strict=True):
             cosines = self._prints @ voiceprint(voice.vector, self._background)
-            worth = voice.frames * rough_worth(own / max(1, voice.frames), cosines)
-            worths.append(np.append(worth, 0))
+            each = worth(own / max(1, voice.frames), cosines, paired=1)
+            worths.append(np.append(voice.frames * each, 0))
         joint = np.add.outer(*worths)
         np.fill_diagonal(joint[:-1, :-1], -np.inf)
         return divmod(int(joint.argmax()), len(joint))
+
+    def _paired(self, voice: Voice, evidence: np.ndarray) -> Voice:
+        # The evidence is of every frame, and not only of those that the voice dominates.
+        heard = (voice.frames + self._passage.speech.sum() / 2) / 2
+        return replace(voice, evidence=evidence * voice.frames / heard, paired=voice.frames)
 
     def _divided(self, first: np.ndarray) -> list[Voice]:
         return [self._part(self._passage.speech & own) for own in (first, ~first)]
 
     def _part(self, own: np.ndarray) -> Voice:
-        return self._voice(own, self._passage.vectors, self._fit.evidence(own))
+        weights = self._voice_amid_noise * own
+        weights *= own.sum() / (weights.sum() + 1e-30)
+        return self._voice(own, self._passage.vectors, self._fit.evidence(weights))
+
+    @cached_property
+    def _voice_amid_noise(self) -> np.ndarray:
+        """Weigh frames by how much voice the encoder hears, so that a clatter counts for little."""
+        vectors, scene = self._passage.vectors, self._scene
+        din = np.log(self._passage.power / scene.noise).clip(0, _LOUD_NATS).mean(axis=1)
+        return (np.vecdot(vectors, vectors) * np.exp(-din)) ** min(1, scene.noisiness)
 
     def _voice(self, own: np.ndarray, vectors: np.ndarray, evidence: np.ndarray) -> Voice:
         count = float(own.sum())
@@ -154,7 +170,3 @@ class Hearing:
             everyone[:] = np.median(evidence, axis=0)
             everyone[self._scene.shortlist] = evidence
         return everyone
-
-
-def _paired(voice: Voice, evidence: np.ndarray) -> Voice:
-    return replace(voice, evidence=evidence, paired=voice.frames)

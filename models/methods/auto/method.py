@@ -41,7 +41,7 @@ class AutoMethod:
     def model_key(self) -> str:
         learned = self.background
         arrays = learned.encoder["out"], learned.mean_voiceprint, learned.covariances
-        return f"auto-2-{zlib.crc32(b''.join(map(np.ndarray.tobytes, arrays))):08x}"
+        return f"auto-3-{zlib.crc32(b''.join(map(np.ndarray.tobytes, arrays))):08x}"
 
     @property
     def background(self) -> Background:

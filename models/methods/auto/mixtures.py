@@ -17,6 +17,8 @@ GENERAL = -1
 _SOFTNESS = np.float32(0.45)
 _FRAMES_AT_ONCE = 48
 """The scores of more would not stay in the processor's cache."""
+_STRAY, _GENERAL_RIVALS = 0.4, 4
+"""The odds that a frame is unlike its speaker, and how many rivals the general voice stands for."""
 _BEATS = np.array([0.3, 0.75], np.float32)
 """The variance of log power and of slope that comes of two sounds adding by their phases."""
 
@@ -89,22 +91,31 @@ class Fit:
     scores: np.ndarray
     """(speakers but the general one, frames) log likelihood ratios against that one."""
 
-    def evidence(self, own: np.ndarray) -> np.ndarray:
-        """Return the `evidence` of the frames that ``own`` marks."""
-        counts, frames = self.shares[:, own].sum(axis=1), max(1, int(own.sum()))
-        expected = np.tensordot(counts, self.mixtures.means[:, 0], axes=1)
-        residuals = (self.features[own, 0].sum(axis=0)[:, None] - expected) / frames
-        colouring = frames * self.mixtures.colouring(residuals)
-        return evidence(self.scores[:, own].sum(axis=1), colouring)
+    def evidence(self, weights: np.ndarray) -> np.ndarray:
+        """Return the `evidence` of the frames, each of which counts as ``weights`` frames."""
+        expected = np.tensordot(self.shares @ weights, self.mixtures.means[:, 0], axes=1)
+        errors = (weights @ self.features[:, 0])[:, None] - expected
+        colouring = self.mixtures.colouring(errors / max(1, weights.sum()))
+        return evidence(self.scores, weights, colouring)
 
 
-def evidence(scores: np.ndarray, colouring: np.ndarray) -> np.ndarray:
-    """Return (speakers but the general one, 3) nats, which add up over passages.
+def evidence(scores: np.ndarray, weights: np.ndarray, colouring: np.ndarray) -> np.ndarray:
+    """Return (speakers but the general one, 4) nats, which add up over passages.
 
     They are the log likelihood ratio against a general voice; what that ratio would gain if the
-    microphone were free to differ; and how much of the speaker's misfit is a microphone's kind.
+    microphone were free to differ; how much of the speaker's misfit is a microphone's kind; and
+    the ratio again as `_votes`.
     """
-    return np.c_[scores, colouring[:GENERAL] - colouring[GENERAL], colouring[:GENERAL]]
+    misfits = weights.sum() * colouring[:GENERAL]
+    refiltered = misfits - weights.sum() * colouring[GENERAL]
+    return np.c_[scores @ weights, refiltered, misfits, _votes(scores) @ weights]
+
+
+def _votes(scores: np.ndarray) -> np.ndarray:
+    """Rescore frames as if each might be a stray one, and so could rule nobody out."""
+    halves = np.pad(scores / 2, ((0, _GENERAL_RIVALS), (0, 0)))
+    anyone = log_sum(halves.copy()) + np.log(_STRAY / len(halves))
+    return 3 * (np.logaddexp(scores / 2, anyone) - np.logaddexp(0, anyone))
 
 
 def whitening(covariances: np.ndarray) -> np.ndarray:

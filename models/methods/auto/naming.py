@@ -7,17 +7,20 @@ from models.methods.auto.background import Background
 from models.methods.auto.voice import Voice
 from models.methods.auto.voiceprints import reliability, voiceprint
 
-_CONVINCING_SECONDS = 6.0
-"""More speech than this is no more convincing: what doubt remains is about the day and the room."""
+_PASSAGE_SECONDS, _CONVINCING_SECONDS = 4.0, 12.0
+"""More speech than that is no more convincing: the doubt left is about the day and the room."""
 _USUAL_ENROLLMENT, _CONVINCING_ENROLLMENT = 15.0, 25.0
-_COHORT_NEIGHBOURS, _RIVALS = 12, 5
+_COHORT_NEIGHBOURS, _RIVALS = 12, 3
 _LARGEST_CALIBRATED = 200
 _TYPICAL_RIVAL = 0.8
 
 
-def rough_worth(evidence: np.ndarray, cosines: np.ndarray) -> np.ndarray:
-    """Weigh `mixtures.evidence` a frame and voiceprints well enough to put speakers in order."""
-    return evidence[:, 0] + evidence[:, 1] / 2 + 3 * cosines
+def worth(evidence: np.ndarray, cosines: np.ndarray, paired: float) -> np.ndarray:
+    """Put speakers in order, by `mixtures.evidence` a frame and by their voiceprints' cosines.
+
+    These few weights are fixed: learned ones fit the simulated microphones and miss real ones.
+    """
+    return evidence @ [0.4, 0.17 + 0.25 * paired, 0, 0.6] + 3 * cosines
 
 
 class Namer:
@@ -28,42 +31,38 @@ class Namer:
     ) -> None:
         """``prints`` and ``seconds`` are each speaker's voiceprint and amount of speech."""
         self.background, self._prints, self._closed_set = background, prints, closed_set
-        self._commonness = self._nearest_cohort(prints)
         self._enrollment = np.log(seconds.clip(2, _CONVINCING_ENROLLMENT) / _USUAL_ENROLLMENT)
 
     def __len__(self) -> int:
         return len(self._prints)
 
-    def cues(self, voice: Voice, slips: np.ndarray | float = 0) -> np.ndarray:
-        """Return (enrolled, cues): the evidence for each name, and how it was come by.
-
-        Training adds ``slips`` to the voiceprints' cosines.
-        """
+    def cues(self, voice: Voice) -> np.ndarray:
+        """Return (enrolled, cues): each name's `worth`, and what decides how much that means."""
         own, trust = voiceprint(voice.vector, self.background), reliability(voice.frames)
         evidence, cosines = voice.evidence / voice.frames, self._prints @ own / trust
-        scores, refiltered, miscolouring = evidence.T
-        ones, rough = np.ones(len(scores)), rough_worth(evidence, cosines)
+        scores, refiltered, miscolouring, votes = evidence.T
+        paired, ones = voice.paired / voice.frames, np.ones(len(self))
+        worths = worth(evidence, cosines, paired)
+        order = np.argsort(-worths)
+        details = np.c_[scores - votes, refiltered, cosines, paired * np.log(miscolouring + 0.05)]
+        leader = details[order[:1]].sum(axis=0)
         # The runners-up show how much of a good score is owed to the room or the kind of voice.
-        rivals = np.argsort(-rough)[1 : 1 + _RIVALS]
-        rivalry = np.c_[rough, cosines, refiltered, ones][rivals].sum(axis=0)
-        rivalry = (rivalry + np.array([_TYPICAL_RIVAL, 0, 0, 0])) / (len(rivals) + 1)
-        cosines = cosines + slips
-        main = np.c_[
-            scores, cosines, ones, refiltered, np.log(miscolouring + 0.05), rivalry[0] * ones
-        ]
+        rivals = np.c_[worths, cosines, refiltered, ones][order[1 : 1 + _RIVALS]]
+        rivalry = np.vstack([rivals, [_TYPICAL_RIVAL, 0, 0, 0]]).mean(axis=0)
+        seconds = voice.frames / FRAME_RATE
         conditions = [
             1,
-            np.log(min(voice.frames / FRAME_RATE, _CONVINCING_SECONDS) / 3),
+            np.log(min(seconds, _PASSAGE_SECONDS) / 3),
+            np.log(np.clip(seconds, _PASSAGE_SECONDS, _CONVINCING_SECONDS) / _PASSAGE_SECONDS),
             voice.noisiness / voice.frames,
-            voice.paired / voice.frames,
+            paired,
             voice.seated / voice.frames,
-            np.log(np.clip(len(scores), 1, _LARGEST_CALIBRATED)) / 3,
+            np.log(np.clip(len(self), 1, _LARGEST_CALIBRATED)) / 3,
         ]
         return np.c_[
-            np.kron(conditions, main),
-            self._enrollment[:, None] * main[:, :3],
-            self._commonness,
-            np.outer(ones, [*rivalry[1:], self._nearest_cohort(own) / trust]),
+            np.kron(conditions, np.c_[worths, ones, rivalry[0] * ones]),
+            self._enrollment[:, None] * np.c_[worths, ones],
+            np.outer(ones, [*leader, *rivalry[1:], self._commonness(own) / trust]),
         ]
 
     def ratios(self, voice: Voice) -> np.ndarray:
@@ -76,6 +75,6 @@ class Namer:
         odds = np.exp(odds - odds.max())
         return odds / odds.sum()
 
-    def _nearest_cohort(self, prints: np.ndarray) -> np.ndarray:
+    def _commonness(self, own: np.ndarray) -> float:
         """Say how common a kind of voice is: a match between two common voices means less."""
-        return np.sort(prints @ self.background.cohort.T)[..., -_COHORT_NEIGHBOURS:].mean(axis=-1)
+        return np.sort(self.background.cohort @ own)[-_COHORT_NEIGHBOURS:].mean()

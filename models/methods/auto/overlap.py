@@ -7,6 +7,7 @@ likeliest few, and only those are worked out in full for the pairs of speakers i
 import numpy as np
 
 from dsp.kernel import kernel
+from dsp.spectrum import cosine_basis
 from models.methods.auto.mixtures import (
     GENERAL,
     Mixtures,
@@ -24,6 +25,8 @@ _REACH = np.float32(3.6)
 """Nats below a louder sound at which another stops showing."""
 _ROUGHNESS = 1.4
 """The rough search uses one covariance for all sounds, so a wider one."""
+_MICROPHONES_PART, _FILTER_BENDS = 0.6, 14
+"""Two voices partly even each other out, so much of the smooth colour left is the microphone's."""
 
 
 class Overlap:
@@ -36,7 +39,7 @@ class Overlap:
 
         ``leaning`` holds log odds from elsewhere that each (frame, pool) is the first talker's.
         """
-        self._mixtures, self._frames = mixtures, len(features)
+        self._mixtures = mixtures
         self._features, leaning = features[::_STEP].copy(), leaning[::_STEP]
         self._means = [mixtures.means.copy(), mixtures.means.copy()]
         for means, sign in zip(self._means, (1, -1), strict=True):
@@ -48,6 +51,14 @@ class Overlap:
         self._priors = np.vecdot(self._shares, leaning[:, None])
         self._residual = (self._features[:, None, 0] - joined[states, 0]).mean(axis=(0, 1))
 
+    def equalise(self) -> None:
+        """Take out most of the smooth colour by which the frames differ from voices in general."""
+        pools = len(self._residual)
+        smooth = cosine_basis(min(_FILTER_BENDS, pools), pools)[:, 1:]
+        microphone = _MICROPHONES_PART * smooth @ (self._residual @ smooth)
+        self._features[:, 0] -= microphone
+        self._residual -= microphone
+
     def evidence(self, first: int, second: int) -> list[np.ndarray]:
         """Return `mixtures.evidence` about each of the talkers, if the other is as given."""
         everyone = np.arange(self._mixtures.speakers)
@@ -55,10 +66,11 @@ class Overlap:
             np.append(everyone, np.full_like(everyone, first)),
             np.append(np.full_like(everyone, second), everyone),
         )
-        totals = np.split(_STEP * self.log_likelihoods(*speakers).sum(axis=0), 2)
-        colouring = np.split(self._frames * self._mixtures.colouring(self._residuals(speakers)), 2)
+        totals = np.split(self.log_likelihoods(*speakers).T, 2)
+        colouring = np.split(self._mixtures.colouring(self._residuals(speakers)), 2)
+        weights = np.full(len(self._features), _STEP, np.float32)
         return [
-            evidence(total[:GENERAL] - total[GENERAL], gain)
+            evidence(total[:GENERAL] - total[GENERAL], weights, gain)
             for total, gain in zip(totals, colouring, strict=True)
         ]
 

@@ -10,7 +10,7 @@ from models.methods.auto.direction import ONE_SEAT, leading_axis
 from models.methods.auto.passages import Passage, smooth
 from models.methods.auto.voiceprints import reliability, unit, voiceprint
 
-_COSINE_WORTH = 5.0
+_COSINE_WORTH = 7.0
 """Nats per frame that a voiceprint's cosine counts for, beside the mixtures' ratios."""
 _SELF_MATCH = 0.6
 """A stranger's voiceprint comes from the very frames that it is compared with, so counts less."""

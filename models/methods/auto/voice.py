@@ -13,7 +13,7 @@ class Voice:
     vector: np.ndarray
     """The encoder's."""
     evidence: np.ndarray
-    """(enrolled, 3) see `mixtures.evidence`."""
+    """(enrolled, 4) see `mixtures.evidence`."""
     noisiness: float
     paired: float
     """The frames whose evidence comes from a model of two talkers at once."""

@@ -17,7 +17,8 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 def frame_vectors(power: np.ndarray, band: Band, background: Background) -> np.ndarray:
     """Return (frames, size) vectors for a passage. The sum over any frames is their voice's."""
     power = power * band.inside
-    steps = encoder.encode(background.encoder, encoder.inputs(power / (power.mean() + 1e-30)))
+    spectra, colour = encoder.inputs(power / (power.mean() + 1e-30))
+    steps = encoder.encode(background.encoder, spectra, colour, encoder.Arithmetic())
     return steps.repeat(encoder.STRIDE, axis=0)[: len(power)]
 
 
