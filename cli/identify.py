@@ -32,7 +32,7 @@ def identify(
     min_confidence: Annotated[
         float,
         typer.Option(min=0, max=1, metavar="P", help="A less likely name is left unknown."),
-    ] = 0.5,
+    ] = 0.6,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line per file.")] = False,
     csv: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Also write a table of files and talkers.")

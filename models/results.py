@@ -15,7 +15,7 @@ class Options:
     """A promise that every talker is enrolled."""
     among: tuple[str, ...] = ()
     """The only enrolled speakers who may be present; empty allows all."""
-    min_confidence: float = 0.5
+    min_confidence: float = 0.6
     """A talker whose best name is less likely than this stays unknown."""
 
 

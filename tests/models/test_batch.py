@@ -17,7 +17,7 @@ def folder(demo, tmp_path):
     """Two files of John, one of Cori and a bad one."""
     folder = tmp_path / "calls"
     (folder / "deep").mkdir(parents=True)
-    for name, source in (("a", "test/John"), ("b", "test/Cori"), ("deep/a", "enroll/John/2")):
+    for name, source in (("a", "test/John"), ("b", "test/Cori"), ("deep/a", "enroll/John/1")):
         shutil.copy(demo / f"{source}.flac", folder / f"{name}.flac")
     (folder / "bad.wav").write_text("not audio")
     return folder
@@ -35,7 +35,7 @@ def test_a_stranger_has_one_label_and_is_named_everywhere_at_once(folder, librar
 
     enrollment, results = batch.enroll_stranger(library, "=Jon", "Unknown 1", results)
     assert (enrollment.added, labels(results)) == (2, [["=Jon"], ["Unknown 2"], [], ["=Jon"]])
-    assert identify(dsp.AudioFile(demo / "enroll/John/3.flac"), library).talkers[0].name == "=Jon"
+    assert identify(dsp.AudioFile(demo / "enroll/John/2.flac"), library).talkers[0].name == "=Jon"
 
     batch.write_table(folder / "table.csv", results)
     rows = list(csv.DictReader((folder / "table.csv").read_text().splitlines()))

@@ -12,9 +12,9 @@ from tests.encoding import encode
 RATE = 16_000
 
 
-def saved(name="a.wav", rate=RATE, change=lambda x: x, subtype=None):
+def saved(name="a.wav", rate=RATE, change=lambda x: x, **how):
     def write(folder, samples):
-        soundfile.write(folder / name, change(soxr.resample(samples, RATE, rate)), rate, subtype)
+        soundfile.write(folder / name, change(soxr.resample(samples, RATE, rate)), rate, **how)
         return folder / name
 
     return write
@@ -48,7 +48,7 @@ KINDS = {
     "phone memo": encoded("a.m4a", "aac"),
     "video": encoded("a.mp4", "aac", video=True),
     "Opus": encoded("a.webm", "libopus"),
-    "MP3 named .wav": encoded("a.wav", "mp3", container="mp3"),
+    "MP3 named .wav": saved(format="MP3"),
     "both sides equal": changed(lambda x: np.hstack([x, x])),
     "right inverted": changed(lambda x: np.hstack([x, -x])),
     "left dead": changed(lambda x: np.hstack([0 * x, x])),
