@@ -16,6 +16,7 @@ from models.methods.auto import AutoMethod, direction, hearing, method, mixtures
 
 _NOISE, _LATER = "office/factory+engine/snr=0", "one-talker/later"
 _PAIR, _SEATS = "two-talkers/tir=10", "two-talkers/office-45-degrees"
+_CROWD = "office/factory+engine/snr=5"
 
 
 def _silence(frames, real=scene._draw_noise):
@@ -26,7 +27,7 @@ def _silent_voiceprints(gallery, band, real=method._prints):
     return np.zeros_like(real(gallery, band))
 
 
-def _one_at_a_time(self, voices, *_):
+def _one_at_a_time(self, voices, *_, seated):
     return (len(self._prints),) * 2, [voice.evidence for voice in voices]
 
 
@@ -36,11 +37,11 @@ def _no_colouring(self, residuals):
 
 _REMOVALS = {
     "noise-matching": ((scene, "_draw_noise", _silence), (_NOISE,)),
-    "voiceprints": ((method, "_prints", _silent_voiceprints), (_NOISE, _LATER, _PAIR)),
+    "voiceprints": ((method, "_prints", _silent_voiceprints), (_NOISE, _LATER, _PAIR, _CROWD)),
     "colouring": ((mixtures.Mixtures, "colouring", _no_colouring), (_NOISE, _LATER, _SEATS)),
     "overlap": ((hearing.Hearing, "_together", _one_at_a_time), (_PAIR, _SEATS)),
-    "frame-weights": ((hearing.Hearing, "_voice_amid_noise", np.float32(1)), (_NOISE,)),
-    "votes": ((mixtures, "_votes", lambda scores: scores), (_NOISE, _LATER, _PAIR, _SEATS)),
+    "frame-weights": ((hearing.Hearing, "_voice_amid_noise", np.float32(1)), (_NOISE, _CROWD)),
+    "votes": ((mixtures, "_votes", lambda scores: scores), (_NOISE, _PAIR, _SEATS, _CROWD)),
     "equalising": ((overlap.Overlap, "equalise", lambda self: None), (_SEATS,)),
     "unshading": ((hearing, "unshaded_power", lambda passage: passage.power.copy()), (_SEATS,)),
     "direction": ((direction.Directions, "spread", 0.0), (_SEATS,)),
@@ -56,11 +57,12 @@ class Without(AutoMethod):
 
 def run(data: Path) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as out:
-        plan = next(plan for part, _, plan in plans(data, Path(out)) if part == "everyday")
-        for condition in (_NOISE, _LATER, _PAIR, _SEATS):
+        parts = {part: (experiment, plan) for part, experiment, plan in plans(data, Path(out))}
+        for condition in (_NOISE, _LATER, _PAIR, _SEATS, _CROWD):
+            experiment, plan = parts["crowd" if condition == _CROWD else "everyday"]
             names = [f"without-{part}" for part, (_, on) in _REMOVALS.items() if condition in on]
             narrowed = replace(plan, conditions=(condition,), methods=("auto", *names), jobs=1)
-            findings = evaluate("everyday", narrowed, peers=[Namer(Without(n)) for n in names])
+            findings = evaluate(experiment, narrowed, peers=[Namer(Without(n)) for n in names])
             yield from figures("ablation", findings.rows)
 
 
