@@ -48,8 +48,8 @@ class AudioFile:
         self._ignore_length = False
         if not self._probe():
             # An RF64 file written to a pipe states a length of zero.
-            self._ignore_length = self._kind == "wav"
-            if not self._probe():
+            self._ignore_length = True
+            if self._kind != "wav" or not self._probe():
                 raise AudioError(f"{self.path.name} holds no samples. Record or copy it again.")
         self._picks = list(range(self._width) if channels is None else channels)
         self.channels = len(self._picks)

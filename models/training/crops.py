@@ -15,7 +15,7 @@ FRAMES = 168
 _PIECE = int(2.5 * RATE)
 _PITCH_RANGE, _PACE_RANGE = 0.3, 0.18
 """Natural logs of how far one voice strays, up and down."""
-_REPITCHED, _IN_ROOM, _MIXED, _NOISY = 0.35, 0.4, 0.4, 0.45
+_REPITCHED, _IN_ROOM, _MIXED = 0.35, 0.4, 0.4
 _MICROPHONE_BENDS, _NOISES = 24, 4000
 
 
@@ -56,7 +56,7 @@ class Crops:
             share = np.mean(power > other, axis=1) + power.sum(1) / np.sum(power + other, 1)
             share = (share - 0.5).clip(0, 1).astype(np.float32)
             power = self._add(power, other)
-        if rng.random() < (0.15 if mixed else _NOISY / (1 - _MIXED)):
+        if rng.random() < (0.15 if mixed else 0.75):
             power = self._add(power, self._noise(rng.triangular(-3, 4, 28)))
         elif rng.random() < 0.5:
             power = self._add(power, self._noise(rng.uniform(25, 45)))

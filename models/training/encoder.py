@@ -11,7 +11,7 @@ from models.training.crops import Crops
 from models.training.material import Material
 from models.training.optimise import minimise, random_matrix
 
-_BATCH, _RATE = 64, 0.011
+_BATCH = 64
 _SHORT_STEPS = 14
 _SCALE, _MARGIN = 24.0, 0.2
 _PRECISION = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
@@ -40,7 +40,7 @@ def train(material: Material, seed: int, steps: int = 12_000) -> dict[str, np.nd
         return whole + 0.4 * _margin_loss(pieces, labels.gather(1, leader), lead**3, centres, 0)
 
     hidden = [name for name in weights if not name.endswith(("voices", "colour", "bias"))]
-    minimise(loss, weights, hidden, steps, rate=_RATE)
+    minimise(loss, weights, hidden, steps, rate=0.011)
     del weights["voices"]
     return {name: weight.detach().half().numpy() for name, weight in weights.items()}
 

@@ -113,9 +113,10 @@ def evidence(scores: np.ndarray, weights: np.ndarray, colouring: np.ndarray) -> 
 
 def _votes(scores: np.ndarray) -> np.ndarray:
     """Rescore frames as if each might be a stray one, and so could rule nobody out."""
-    halves = np.pad(scores / 2, ((0, _GENERAL_RIVALS), (0, 0)))
-    anyone = log_sum(halves.copy()) + np.log(_STRAY / len(halves))
-    return 3 * (np.logaddexp(scores / 2, anyone) - np.logaddexp(0, anyone))
+    halves = scores / 2
+    rivals = np.pad(halves, ((0, _GENERAL_RIVALS), (0, 0)))
+    anyone = log_sum(rivals) + np.log(_STRAY / len(rivals))
+    return 3 * (np.logaddexp(halves, anyone) - np.logaddexp(0, anyone))
 
 
 def whitening(covariances: np.ndarray) -> np.ndarray:
