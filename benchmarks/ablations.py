@@ -10,9 +10,17 @@ import numpy as np
 
 from benchmarks.accuracy import figures, plans
 from benchmarks.common import Figure, main
-from models.evaluation import evaluate
-from models.evaluation.naming import Namer
-from models.methods.auto import AutoMethod, direction, hearing, method, mixtures, overlap, scene
+from twovox.models.evaluation import evaluate
+from twovox.models.evaluation.naming import Namer
+from twovox.models.methods.auto import (
+    AutoMethod,
+    direction,
+    hearing,
+    method,
+    mixtures,
+    overlap,
+    scene,
+)
 
 _NOISE, _LATER = "office/factory+engine/snr=0", "one-talker/later"
 _PAIR, _SEATS = "two-talkers/tir=10", "two-talkers/office-45-degrees"

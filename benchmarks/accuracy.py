@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.common import Figure, print_table
-from models.evaluation import Plan, Row, evaluate
+from twovox.models.evaluation import Plan, Row, evaluate
 
 _MEETING_SPEAKERS = ("MÉO069=trn03", "FEE083=trn06", "FEE087=trn08")
 _PAPERS = ("mfcc", "usable-mfcc", "gtf-ica")

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.accuracy import plans
-from models.evaluation import evaluate, find
+from twovox.models.evaluation import evaluate, find
 
 FLOORS = {
     "everyday": [

@@ -13,8 +13,6 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-import dsp
-import models
 from benchmarks.common import (
     TWOVOX,
     Cost,
@@ -26,7 +24,8 @@ from benchmarks.common import (
     run_process,
     speakers,
 )
-from models.export import FORMATS, export
+from twovox import dsp, models
+from twovox.models.export import FORMATS, export
 
 EVERY_FORMAT = ",".join([*FORMATS, "png"])
 

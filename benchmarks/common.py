@@ -19,13 +19,12 @@ import psutil
 import soundfile
 import soxr
 
-import dsp
-import models
+from twovox import dsp, models
 
 CACHE = Path(tempfile.gettempdir()) / "twovox-benchmarks"
 """Where made inputs are kept between runs."""
 
-TWOVOX = (sys.executable, "-m", "cli")
+TWOVOX = (sys.executable, "-m", "twovox")
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from sklearn.decomposition import FastICA
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-import dsp
 from benchmarks.common import Figure, best_of, long_recording, main, timed
-from dsp import gtf_ica
+from twovox import dsp
+from twovox.dsp import gtf_ica
 
 _UNIT = "times real time"
 

@@ -22,13 +22,13 @@ import soundfile
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
-import dsp
 from benchmarks.common import Figure, library_of, long_recording, print_table, timed
-from dsp.capture import Microphone
-from gui.app import start
-from gui.document import Document, Phase
-from gui.window import Window
 from tests.virtual_sound import RATE, VirtualSound, virtual_sound
+from twovox import dsp
+from twovox.dsp.realtime.capture import Microphone
+from twovox.gui.shell.app import start
+from twovox.gui.shell.window import Window
+from twovox.gui.state.document import Document, Phase
 
 _SETTLING_SECONDS = 10.0
 """Left out of the figures, since the lanes are not yet full and so are cheaper to draw."""

@@ -18,13 +18,13 @@ from pathlib import Path
 import numpy as np
 import resemblyzer
 
-import dsp
 from benchmarks import accuracy, common
 from benchmarks.common import Figure
-from models import Identification, Options, Talker
-from models.evaluation import Namer, evaluate, write_report
-from models.evaluation.script import Scene
-from models.method import Gallery, Model
+from twovox import dsp
+from twovox.models import Identification, Options, Talker
+from twovox.models.evaluation import Namer, evaluate, write_report
+from twovox.models.evaluation.script import Scene
+from twovox.models.methods.protocol import Gallery, Model
 
 _CLOSED_SET = ("one-talker", "one-talker/later", "two-talkers/*", "office/*")
 

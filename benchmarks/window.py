@@ -20,10 +20,10 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.common import Figure, library_of, long_recording, main, timed
-from gui.app import start
-from gui.dialogs.export import ExportDialog
-from models import METHODS
-from models.edits import SwapTracks
+from twovox.gui.dialogs.export import ExportDialog
+from twovox.gui.shell.app import start
+from twovox.models import METHODS
+from twovox.models.edits import SwapTracks
 
 SIZE = (1366, 740)
 FRAMES = 60

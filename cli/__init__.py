@@ -1,5 +1,5 @@
 """The ``twovox`` command: argument parsing and printing."""
 
-from cli.app import main
+from twovox.cli.app import main
 
 __all__ = ["main"]

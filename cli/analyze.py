@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from cli import options, window
-from cli.console import progress_bar, report, say
+from twovox.cli import options, window
+from twovox.cli.console import progress_bar, report, say
 
 
 def analyze(
@@ -33,9 +33,9 @@ def analyze(
     ignore_edits: options.IgnoreEdits = False,
 ) -> None:
     """Write both pitch tracks, the segments and the talkers."""
-    import dsp
-    from models import Library, batch
-    from models.export import FORMATS
+    from twovox import dsp
+    from twovox.models import Library, batch
+    from twovox.models.export import FORMATS
 
     chosen = {name.strip().lower() for names in formats or ["csv"] for name in names.split(",")}
     if unknown := chosen - {*FORMATS, "png"}:

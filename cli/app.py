@@ -10,8 +10,8 @@ from typing import Annotated
 
 import typer
 
-from cli import analyze, enroll, evaluate, identify, record, speakers, window
-from cli.console import say
+from twovox.cli import analyze, enroll, evaluate, identify, record, speakers, window
+from twovox.cli.console import say
 
 app = typer.Typer(
     help="See and name who is speaking, even when two people talk at once.\n\n"
@@ -63,7 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(arguments, prog_name="twovox")
     except Exception as error:
-        from dsp import TwovoxError
+        from twovox.dsp import TwovoxError
 
         if not isinstance(error, TwovoxError):
             raise

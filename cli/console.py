@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from models.batch import FileResult
+    from twovox.models.batch import FileResult
 
 
 def say(text: str) -> None:

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from cli import options
-from cli.console import progress_bar, say
+from twovox.cli import options
+from twovox.cli.console import progress_bar, say
 
 
 def enroll(
@@ -43,9 +43,8 @@ def enroll(
         )
     picks = options.channel_picks(channels)
 
-    import dsp
-    import models
-    from dsp.annotations import read_labels
+    from twovox import dsp, models
+    from twovox.dsp.annotations import read_labels
 
     target = models.Library(library)
     open_file = partial(dsp.AudioFile, start=start, end=end, channels=picks)

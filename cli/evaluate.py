@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cli.console import progress_bar, say
+from twovox.cli.console import progress_bar, say
 
 app = typer.Typer(
     help="Repeat the papers' experiments on a folder of speakers.\n\n"
@@ -147,7 +147,7 @@ def everyday(
 
 def _run(experiment: str, arguments: dict[str, Any]) -> None:
     """Run an experiment with a command's arguments, which are named as the plan's fields."""
-    from models.evaluation import Plan, evaluate, write_report
+    from twovox.models.evaluation import Plan, evaluate, write_report
 
     choices: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value

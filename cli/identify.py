@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from cli import options
-from cli.console import progress_bar, report, say
+from twovox.cli import options
+from twovox.cli.console import progress_bar, report, say
 
 if TYPE_CHECKING:
-    from models.batch import FileResult
+    from twovox.models.batch import FileResult
 
 _RANKED_IN_TEXT = 3
 
@@ -48,8 +48,8 @@ def identify(
         raise typer.BadParameter("give auto, or a number from 1.", param_hint="--talkers")
     picks = options.channel_picks(channels)
 
-    import dsp
-    from models import Library, Options, batch
+    from twovox import dsp
+    from twovox.models import Library, Options, batch
 
     count = None if talkers == "auto" else int(talkers)
     known = Options(count, closed_set, tuple(among or ()), min_confidence)

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cli.console import say
-from cli.options import channel_picks
+from twovox.cli.console import say
+from twovox.cli.options import channel_picks
 
 if TYPE_CHECKING:
-    from dsp.meter import Meter
-    from dsp.recorder import Recorder
+    from twovox.dsp.realtime.meter import Meter
+    from twovox.dsp.realtime.recorder import Recorder
 
 _BAR_WIDTH = 20
 
 
 def devices() -> None:
     """List the microphones."""
-    from dsp.devices import input_devices
+    from twovox.dsp.realtime.devices import input_devices
 
     found = input_devices()
     if not found:
@@ -47,11 +47,11 @@ def record(
     ] = None,
 ) -> None:
     """Record from a microphone. The file grows in place, and is whole at every moment."""
-    from dsp import AudioError
-    from dsp.capture import Microphone
-    from dsp.devices import choose_device, input_devices
-    from dsp.recorder import Recorder
-    from dsp.take import Take
+    from twovox.dsp import AudioError
+    from twovox.dsp.realtime.capture import Microphone
+    from twovox.dsp.realtime.devices import choose_device, input_devices
+    from twovox.dsp.realtime.recorder import Recorder
+    from twovox.dsp.realtime.take import TakeFile
 
     if out.suffix.lower() != ".wav":
         raise AudioError("Recordings are WAV files. Give a name that ends in .wav.")
@@ -59,7 +59,7 @@ def record(
         raise AudioError("--seconds must be above 0.")
     chosen = choose_device(input_devices(), device)
     microphone = Microphone(chosen, channel_picks(channels))
-    take = Take(out, microphone.rate, microphone.channels)
+    take = TakeFile(out, microphone.rate, microphone.channels)
     recorder = Recorder(microphone, take, seconds=seconds or math.inf)
     say(f'Recording from "{chosen.name}" at {chosen.rate} Hz. Ctrl-C stops.')
     recorder.start()

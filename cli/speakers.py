@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cli.console import progress_bar, say
-from cli.options import LibraryPath
+from twovox.cli.console import progress_bar, say
+from twovox.cli.options import LibraryPath
 
 if TYPE_CHECKING:
-    from models import Library
+    from twovox.models import Library
 
 app = typer.Typer(
     help="List, rename, merge, remove, export or import speakers.", no_args_is_help=True
@@ -96,7 +96,7 @@ def import_speakers(
 
 
 def _open(path: Path | None) -> "Library":
-    from models import Library
+    from twovox.models import Library
 
     return Library(path)
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from cli.console import say
-from cli.options import LibraryPath
+from twovox.cli.console import say
+from twovox.cli.options import LibraryPath
 
 if TYPE_CHECKING:
-    from dsp import Recording
-    from models import Identification
+    from twovox.dsp import Recording
+    from twovox.models import Identification
 
 _WITHOUT_A_WINDOW = (
     "The commands analyze, enroll, identify, speakers, record and evaluate need no display: "
@@ -50,7 +50,7 @@ def load_gui() -> ModuleType:
             f"Qt cannot be loaded ({error}). On Debian or Ubuntu, run scripts/setup in a clone of "
             "twovox, which installs the system libraries that it needs."
         )
-    import gui
+    from twovox import gui
 
     return gui
 

@@ -7,16 +7,16 @@ from itertools import starmap
 
 import numpy as np
 
-from dsp.ahead import ahead
-from dsp.audio import Progress, Source, no_progress
-from dsp.backlog import Backlog
-from dsp.cochleagram import Cochleagram
-from dsp.conditioning import Conditioner
-from dsp.frames import FRAME_RATE, HOP, Frames, State
-from dsp.level import LevelTracker, decibels
-from dsp.pitch.settings import PitchSettings
-from dsp.pitch.tracker import LOOKAHEAD_FRAMES, PitchTracker
-from dsp.spectrum import MelSpectra
+from twovox.dsp.audio import Progress, Source, no_progress
+from twovox.dsp.features.cochleagram import Cochleagram
+from twovox.dsp.features.level import LevelTracker, decibels
+from twovox.dsp.features.spectrum import MelSpectra
+from twovox.dsp.frames import FRAME_RATE, HOP, Frames, State
+from twovox.dsp.pitch.settings import PitchSettings
+from twovox.dsp.pitch.tracker import LOOKAHEAD_FRAMES, PitchTracker
+from twovox.dsp.streaming.ahead import ahead
+from twovox.dsp.streaming.backlog import Backlog
+from twovox.dsp.streaming.conditioning import Conditioner
 
 _SILENT_BELOW_PEAK_DB = 45.0
 _SILENT_ABOVE_FLOOR_DB = 6.0

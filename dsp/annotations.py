@@ -14,8 +14,8 @@ from praatio.data_classes.data_point import PointObject2D
 from praatio.utilities.errors import PraatioException
 from praatio.utilities.textgrid_io import parseTextgridStr
 
-from dsp.atomic import atomic
-from dsp.errors import TwovoxError
+from twovox.dsp.errors import TwovoxError
+from twovox.dsp.io.atomic import atomic
 
 SUFFIXES = (".TextGrid", ".rttm", ".txt")
 STATES_TIER = "states"

@@ -6,4 +6,4 @@ from pathlib import Path
 
 def asset_path(name: str) -> Path:
     """Return the path of a shipped file, named relative to ``assets/``."""
-    return Path(str(files("twovox_assets").joinpath(name)))
+    return Path(str(files("twovox.assets").joinpath(name)))

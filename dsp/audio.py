@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from dsp.errors import AudioError
+from twovox.dsp.errors import AudioError
 
 RATE = 16_000
 """Samples per second of every analysis, whatever the recording's own rate."""
@@ -18,6 +18,11 @@ Progress = Callable[[float], None]
 
 def no_progress(share: float) -> None:
     """Ignore progress."""
+
+
+def stage(progress: Progress, begin: float, end: float) -> Progress:
+    """Return the progress of one step, which is a share of a longer job."""
+    return lambda share: progress(begin + share * (end - begin))
 
 
 class Source(Protocol):

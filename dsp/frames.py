@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from dsp.audio import RATE
+from twovox.dsp.audio import RATE
 
 HOP = 160
 FRAME_RATE = RATE // HOP
@@ -58,7 +58,7 @@ class Frames:
     mel: np.ndarray
     """(frames, bands) natural log of the mel power spectrum of the mean of the microphones."""
     direction: np.ndarray
-    """(frames, bands, 3) how the microphones differ (see `dsp.spectrum`); no bands if mono."""
+    """(frames, bands, 3) Stokes vectors (see `dsp.features.spectrum`); no bands if mono."""
 
     def __len__(self) -> int:
         return len(self.state)

@@ -9,8 +9,8 @@ from typing import Literal
 import numpy as np
 import scipy
 
-from dsp.audio import RATE
-from dsp.errors import AudioError
+from twovox.dsp.audio import RATE
+from twovox.dsp.errors import AudioError
 
 NoiseKind = Literal["white", "pink", "factory", "engine"]
 

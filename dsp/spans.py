@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsp.audio import Progress, Source, no_progress
+from twovox.dsp.audio import Progress, Source, no_progress
 
 Span = tuple[float, float]
 Spans = tuple[Span, ...]

@@ -6,13 +6,13 @@ from pathlib import Path
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
-from dsp import FRAME_RATE, Frames, PitchSettings, Source, TwovoxError, atomic
-from gui import theme
-from gui.document import Document, Phase
-from gui.jobs import Jobs
-from gui.lanes.timeline import Timeline
-from gui.storage import AudioStore
-from models import Identification
+from twovox.dsp import FRAME_RATE, Frames, PitchSettings, Source, TwovoxError, atomic
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.lanes.timeline import Timeline
+from twovox.gui.state.document import Document, Phase
+from twovox.gui.state.storage import AudioStore
+from twovox.gui.widgets import theme
+from twovox.models import Identification
 
 WIDTH, HEIGHT = 1400, 720
 

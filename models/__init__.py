@@ -1,13 +1,19 @@
 """Speakers: the library, the methods that name them, corrections, exports and whole folders."""
 
-from models import batch, edits, export, project
-from models.channels import identify_channels
-from models.enrollment import Enrollment, enroll, enroll_folders, enroll_labels, solo_speech
-from models.identification import TooLittleSpeech, identify
-from models.library import Library, LibraryError, Speaker, Take
-from models.methods import METHODS
-from models.results import Identification, Match, Options, Talker
-from models.statistics import TalkerStatistics, talker_statistics
+from twovox.models import batch, edits, export, project
+from twovox.models.diarization.channels import identify_channels
+from twovox.models.enrollment.takes import (
+    Enrollment,
+    enroll,
+    enroll_folders,
+    enroll_labels,
+    solo_speech,
+)
+from twovox.models.identification import TooLittleSpeech, identify
+from twovox.models.library import Library, LibraryError, Speaker, Take
+from twovox.models.methods import METHODS
+from twovox.models.results import Identification, Match, Options, Talker
+from twovox.models.statistics import TalkerStatistics, talker_statistics
 
 __all__ = [
     "METHODS",

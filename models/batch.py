@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dsp import (
+from twovox.dsp import (
     AudioFile,
     PitchSettings,
     Progress,
@@ -18,11 +18,12 @@ from dsp import (
     atomic,
     find_audio,
     no_progress,
+    stage,
 )
-from dsp.annotations import csv_text
-from dsp.files import Paths
-from models.channels import identify_channels
-from models.edits import (
+from twovox.dsp.annotations import csv_text
+from twovox.dsp.io.files import Paths
+from twovox.models.diarization.channels import identify_channels
+from twovox.models.edits import (
     NameTalker,
     TalkerEdit,
     apply_edits,
@@ -30,14 +31,14 @@ from models.edits import (
     evidence,
     with_voiceprints_of,
 )
-from models.enrollment import Enrollment, enroll, solo_speech
-from models.export import Painter, export, free_stems
-from models.export.ledger import is_exported_audio
-from models.identification import candidates, identify, identify_if_long_enough, stage
-from models.library import Library
-from models.project import Project, load_project
-from models.results import Identification, Options, Talker
-from models.workers import for_each_file
+from twovox.models.enrollment.takes import Enrollment, enroll, solo_speech
+from twovox.models.export import Painter, export, free_stems
+from twovox.models.export.manifest import is_exported_audio
+from twovox.models.identification import candidates, identify, identify_if_long_enough
+from twovox.models.library import Library
+from twovox.models.project import Project, load_project
+from twovox.models.results import Identification, Options, Talker
+from twovox.models.workers import for_each_file
 
 _STRANGER_TAKES = 5
 
@@ -118,7 +119,7 @@ def link_strangers(results: Sequence[FileResult]) -> list[FileResult]:
     voices: dict[tuple[int, int], object] = {(n, one.id): (n, one.id) for n, one in strangers}
     printed = [(n, talker) for n, talker in strangers if talker.voiceprint is not None]
     if len({number for number, _ in printed}) > 1:
-        from models.methods.auto import link_voiceprints
+        from twovox.models.methods.auto import link_voiceprints
 
         groups = link_voiceprints(
             np.array([talker.voiceprint for _, talker in printed]),

@@ -10,9 +10,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from dsp import FRAME_RATE, Frames, State, spans
-from models.library import STRANGER, clean_name
-from models.results import Identification, Talker
+from twovox.dsp import FRAME_RATE, Frames, State, spans
+from twovox.models.library import STRANGER, clean_name
+from twovox.models.results import Identification, Talker
 
 _LARGEST_STEP_OCTAVES = 2 / 12
 """How far a chosen contour may move from one candidate to the next."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dsp import (
+from twovox.dsp import (
     FRAME_RATE,
     AudioError,
     Progress,
@@ -12,11 +12,12 @@ from dsp import (
     asset_path,
     no_progress,
     read_audio,
+    stage,
 )
-from models.library import Library, clean_name
-from models.method import Gallery
-from models.methods import METHODS
-from models.results import Identification, Options
+from twovox.models.library import Library, clean_name
+from twovox.models.methods import METHODS
+from twovox.models.methods.protocol import Gallery
+from twovox.models.results import Identification, Options
 
 MIN_SPEECH_SECONDS = 0.5
 _STRAY_VOICING_SECONDS, _SURE_PITCH = 0.1, 0.8
@@ -103,8 +104,3 @@ def has_speech(recording: Recording) -> bool:
 def nobody(recording: Recording, method: str, note: str) -> Identification:
     """Return the answer that has no talkers."""
     return Identification(method, (), (), np.zeros(recording.frames.f0.shape, np.int16), (note,))
-
-
-def stage(progress: Progress, begin: float, end: float) -> Progress:
-    """Return the progress of one step, which is a share of a longer job."""
-    return lambda share: progress(begin + share * (end - begin))

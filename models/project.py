@@ -10,10 +10,10 @@ from typing import Any, get_args
 import numpy as np
 import platformdirs
 
-from dsp import PitchSettings, TwovoxError, atomic
-from dsp.annotations import Label
-from models.edits import Edit
-from models.results import Identification, Match, Talker
+from twovox.dsp import PitchSettings, TwovoxError, atomic
+from twovox.dsp.annotations import Label
+from twovox.models.edits import Edit
+from twovox.models.results import Identification, Match, Talker
 
 VERSION = 1
 SUFFIX = ".twovox"

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsp import Frames, spans
-from models.results import Identification
+from twovox.dsp import Frames, spans
+from twovox.models.results import Identification
 
 
 @dataclass(frozen=True)

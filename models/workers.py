@@ -7,8 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar
 
-from dsp import AudioFile, Progress, TwovoxError, no_progress
-from models.identification import stage
+from twovox.dsp import AudioFile, Progress, TwovoxError, no_progress, stage
 
 Result = TypeVar("Result")
 

@@ -11,9 +11,10 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from gui import demo, theme
-from gui.app import start
-from gui.window import Window
+from twovox.gui.shell.app import start
+from twovox.gui.shell.window import Window
+from twovox.gui.state import demo
+from twovox.gui.widgets import theme
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 SIZE = (1366, 768)

@@ -11,11 +11,9 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 import pytest  # noqa: E402
 from hypothesis import settings  # noqa: E402
 
-import cli  # noqa: E402
-import dsp  # noqa: E402
-import models  # noqa: E402
-from dsp.devices import input_devices  # noqa: E402
 from tests.virtual_sound import virtual_sound  # noqa: E402
+from twovox import cli, dsp, models  # noqa: E402
+from twovox.dsp.realtime.devices import input_devices  # noqa: E402
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

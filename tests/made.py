@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-import dsp
-from models import Identification, Match, Talker
+from twovox import dsp
+from twovox.models import Identification, Match, Talker
 
 
 def duet(first="Ann", second=None):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import typer
 
-from cli.app import app
+from twovox.cli.app import app
 
 DOCS = Path(__file__).parents[1] / "docs"
 

@@ -4,8 +4,8 @@
 ICA matrix from those, and `summarize` sums its central diagonals into the feature vector.
 """
 
-from dsp.gtf_ica.cepstra import BANDS, CENTRES, Cepstra, CepstrumStream
-from dsp.gtf_ica.extraction import (
+from twovox.dsp.gtf_ica.cepstra import BANDS, CENTRES, Cepstra, CepstrumStream
+from twovox.dsp.gtf_ica.extraction import (
     CONTEXT,
     Features,
     diagonal_sums,
@@ -17,8 +17,8 @@ from dsp.gtf_ica.extraction import (
     stretch_matrix,
     summarize,
 )
-from dsp.gtf_ica.ica import unmix
-from dsp.gtf_ica.settings import CONVERGED, LITERAL, RECIPE, Settings
+from twovox.dsp.gtf_ica.ica import unmix
+from twovox.dsp.gtf_ica.settings import CONVERGED, LITERAL, RECIPE, Settings
 
 __all__ = [
     "BANDS",

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from dsp.audio import RATE, Progress, Source, no_progress
-from dsp.backlog import Backlog
-from dsp.conditioning import Conditioner
-from dsp.framer import Framer
-from dsp.gammatone import GammatoneBank, erb_centres
-from dsp.gtf_ica import level
-from dsp.gtf_ica.settings import RECIPE, Settings
-from dsp.kernel import kernel
+from twovox.dsp.audio import RATE, Progress, Source, no_progress
+from twovox.dsp.features.gammatone import GammatoneBank, erb_centres
+from twovox.dsp.gtf_ica import level
+from twovox.dsp.gtf_ica.settings import RECIPE, Settings
+from twovox.dsp.kernel import kernel
+from twovox.dsp.streaming.backlog import Backlog
+from twovox.dsp.streaming.conditioning import Conditioner
+from twovox.dsp.streaming.framer import Framer
 
 BANDS = 30
 CENTRES = erb_centres(BANDS, 50, 7500)

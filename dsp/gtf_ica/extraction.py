@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
-from dsp.audio import RATE, Audio, Progress, Source, no_progress
-from dsp.gtf_ica import level
-from dsp.gtf_ica.cepstra import BANDS, HOP, CepstrumStream
-from dsp.gtf_ica.ica import unmix
-from dsp.gtf_ica.settings import RECIPE, Settings
+from twovox.dsp.audio import RATE, Audio, Progress, Source, no_progress
+from twovox.dsp.gtf_ica import level
+from twovox.dsp.gtf_ica.cepstra import BANDS, HOP, CepstrumStream
+from twovox.dsp.gtf_ica.ica import unmix
+from twovox.dsp.gtf_ica.settings import RECIPE, Settings
 
 _STEP = HOP / RATE
 CONTEXT = ((level.BEFORE + 8) * _STEP, (level.AFTER + 2) * _STEP)

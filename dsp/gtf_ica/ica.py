@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dsp.gtf_ica.settings import RECIPE, Settings
-from dsp.kernel import kernel
+from twovox.dsp.gtf_ica.settings import RECIPE, Settings
+from twovox.dsp.kernel import kernel
 
 _TOLERANCE = 1e-4
 _MOST_POLISHES = 50

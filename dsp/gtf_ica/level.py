@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dsp.framer import Framer
+from twovox.dsp.streaming.framer import Framer
 
 BEFORE, AFTER = 268, 134
 """Frames that the estimate looks back (4 s) and waits for (2 s). It remembers nothing older."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dsp.errors import TwovoxError
+from twovox.dsp.errors import TwovoxError
 
 CONVERGED = 200
 """A number of steps that means "until convergence". It is scikit-learn's limit too."""

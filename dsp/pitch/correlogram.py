@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dsp.framer import Framer
-from dsp.kernel import kernel
-from dsp.pitch.tile import TILE, add_weighted_rows
+from twovox.dsp.kernel import kernel
+from twovox.dsp.pitch.tile import TILE, add_weighted_rows
+from twovox.dsp.streaming.framer import Framer
 
 _ONES = np.ones(32, np.float32)
 _NO_ENERGY = 1e-30

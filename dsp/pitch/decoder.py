@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsp.kernel import kernel
+from twovox.dsp.kernel import kernel
 
 LAG = 20
 

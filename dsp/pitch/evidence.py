@@ -11,16 +11,16 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from dsp.audio import RATE
-from dsp.framer import Framer
-from dsp.frames import HOP
-from dsp.gammatone import erb_centres
-from dsp.kernel import kernel
-from dsp.level import DIGITAL_SILENCE_DB, LevelTracker, decibels
-from dsp.pitch.correlogram import Correlator
-from dsp.pitch.periphery import Periphery
-from dsp.pitch.tile import TILE
-from dsp.spectrum import hann
+from twovox.dsp.audio import RATE
+from twovox.dsp.features.gammatone import erb_centres
+from twovox.dsp.features.level import DIGITAL_SILENCE_DB, LevelTracker, decibels
+from twovox.dsp.features.spectrum import hann
+from twovox.dsp.frames import HOP
+from twovox.dsp.kernel import kernel
+from twovox.dsp.pitch.correlogram import Correlator
+from twovox.dsp.pitch.periphery import Periphery
+from twovox.dsp.pitch.tile import TILE
+from twovox.dsp.streaming.framer import Framer
 
 BINS_PER_OCTAVE = 24
 GRID = 47.9 * 2 ** (np.arange(100) / BINS_PER_OCTAVE)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsp.audio import RATE, Audio
-from dsp.conditioning import conditioned
-from dsp.frames import FRAME_RATE, HOP
-from dsp.pitch.settings import PitchSettings
-from dsp.pitch.tracker import LOOKAHEAD_FRAMES, observer_for
+from twovox.dsp.audio import RATE, Audio
+from twovox.dsp.frames import FRAME_RATE, HOP
+from twovox.dsp.pitch.settings import PitchSettings
+from twovox.dsp.pitch.tracker import LOOKAHEAD_FRAMES, observer_for
+from twovox.dsp.streaming.conditioning import conditioned
 
 _RUN_IN_FRAMES = {"auto": 100, "paper": 12}
 """The filters settle within 0.1 s; the learned model also weighs the last second's levels."""

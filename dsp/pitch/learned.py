@@ -5,12 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from dsp.assets import asset_path
-from dsp.audio import RATE
-from dsp.framer import Framer
-from dsp.kernel import kernel
-from dsp.pitch.decoder import Dynamics, Observations
-from dsp.pitch.evidence import (
+from twovox.dsp.assets import asset_path
+from twovox.dsp.audio import RATE
+from twovox.dsp.kernel import kernel
+from twovox.dsp.pitch.decoder import Dynamics, Observations
+from twovox.dsp.pitch.evidence import (
     BINS_PER_OCTAVE,
     CENTRES,
     GRID,
@@ -20,9 +19,10 @@ from dsp.pitch.evidence import (
     EvidenceStream,
     cubic_taps,
 )
-from dsp.pitch.network import CONTEXT, Network
-from dsp.pitch.peaks import highest_peaks, is_peak
-from dsp.pitch.settings import PitchSettings
+from twovox.dsp.pitch.network import CONTEXT, Network
+from twovox.dsp.pitch.peaks import highest_peaks, is_peak
+from twovox.dsp.pitch.settings import PitchSettings
+from twovox.dsp.streaming.framer import Framer
 
 WEIGHTS_FILE = "pitch.npz"
 CANDIDATES = 5

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from dsp.framer import Framer
-from dsp.kernel import kernel
-from dsp.pitch.evidence import GRID
-from dsp.pitch.tile import TILE, add_weighted_rows
+from twovox.dsp.kernel import kernel
+from twovox.dsp.pitch.evidence import GRID
+from twovox.dsp.pitch.tile import TILE, add_weighted_rows
+from twovox.dsp.streaming.framer import Framer
 
 WIDTH = 24
 VOTES = 7

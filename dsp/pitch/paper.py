@@ -6,15 +6,15 @@ penalty on a second pitch, which they advise retuning for two talkers.
 
 import numpy as np
 
-from dsp.audio import RATE
-from dsp.frames import HOP
-from dsp.gammatone import erb_centres
-from dsp.kernel import kernel
-from dsp.pitch.correlogram import Correlator
-from dsp.pitch.decoder import Dynamics, Observations
-from dsp.pitch.peaks import highest_peaks, is_peak
-from dsp.pitch.periphery import ENVELOPE_ABOVE_HZ, Periphery
-from dsp.pitch.settings import PitchSettings
+from twovox.dsp.audio import RATE
+from twovox.dsp.features.gammatone import erb_centres
+from twovox.dsp.frames import HOP
+from twovox.dsp.kernel import kernel
+from twovox.dsp.pitch.correlogram import Correlator
+from twovox.dsp.pitch.decoder import Dynamics, Observations
+from twovox.dsp.pitch.peaks import highest_peaks, is_peak
+from twovox.dsp.pitch.periphery import ENVELOPE_ABOVE_HZ, Periphery
+from twovox.dsp.pitch.settings import PitchSettings
 
 CENTRES = erb_centres(128, 80, 5000)
 LOW = int(np.searchsorted(CENTRES, ENVELOPE_ABOVE_HZ))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dsp.kernel import kernel
+from twovox.dsp.kernel import kernel
 
 
 @kernel

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dsp.audio import RATE
-from dsp.gammatone import GammatoneBank
-from dsp.kernel import kernel
+from twovox.dsp.audio import RATE
+from twovox.dsp.features.gammatone import GammatoneBank
+from twovox.dsp.kernel import kernel
 
 ENVELOPE_ABOVE_HZ = 800.0
 _ENVELOPE_DELAY = 7

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dsp.errors import TwovoxError
+from twovox.dsp.errors import TwovoxError
 
 TRACKERS = ("auto", "paper")
 LOWEST_HZ, HIGHEST_HZ = 50.0, 800.0

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from dsp.backlog import Backlog
-from dsp.pitch.decoder import Decoder, keep_columns
-from dsp.pitch.learned import CANDIDATES, LearnedObserver
-from dsp.pitch.paper import PaperObserver
-from dsp.pitch.settings import PitchSettings
+from twovox.dsp.pitch.decoder import Decoder, keep_columns
+from twovox.dsp.pitch.learned import CANDIDATES, LearnedObserver
+from twovox.dsp.pitch.paper import PaperObserver
+from twovox.dsp.pitch.settings import PitchSettings
+from twovox.dsp.streaming.backlog import Backlog
 
 LOOKAHEAD_FRAMES = 6
 """No observation model needs more audio than this after a frame's centre."""

@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import QObject
 
-from gui import demo
-from gui.document import Document, Phase
-from gui.jobs import Jobs
-from models.project import save_project
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.state import demo
+from twovox.gui.state.document import Document, Phase
+from twovox.models.project import save_project
 
 
 class Autosave(QObject):

@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from dsp.spans import Span, seconds, within
-from gui.dialogs.name import NameDialog
-from gui.document import Document
-from gui.roster import Roster
-from models import Talker
-from models.edits import ChoosePitch, MarkUnusable, MoveEdges, Reassign, SwapTracks, Unvoice
+from twovox.dsp.spans import Span, seconds, within
+from twovox.gui.dialogs.name import NameDialog
+from twovox.gui.state.document import Document
+from twovox.gui.state.roster import Roster
+from twovox.models import Talker
+from twovox.models.edits import ChoosePitch, MarkUnusable, MoveEdges, Reassign, SwapTracks, Unvoice
 
 SAME_PITCH = 1.04
 """Candidates nearer to a pitch than this ratio are that pitch."""

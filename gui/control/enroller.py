@@ -7,16 +7,16 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from dsp import Progress, Source
-from gui.dialogs.files import ask_folder, ask_recordings
-from gui.dialogs.form import ask_choices
-from gui.dialogs.name import NameDialog
-from gui.document import Document, Phase
-from gui.jobs import Jobs
-from gui.roster import Roster
-from gui.units import count
-from models import Enrollment, enroll, enroll_folders, enroll_labels, solo_speech
-from models.edits import NameTalker
+from twovox.dsp import Progress, Source
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.dialogs.files import ask_folder, ask_recordings
+from twovox.gui.dialogs.form import ask_choices
+from twovox.gui.dialogs.name import NameDialog
+from twovox.gui.state.document import Document, Phase
+from twovox.gui.state.roster import Roster
+from twovox.gui.widgets.units import count
+from twovox.models import Enrollment, enroll, enroll_folders, enroll_labels, solo_speech
+from twovox.models.edits import NameTalker
 
 MOST_TOLD = 3
 

@@ -7,16 +7,16 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from gui import demo
-from gui.dialogs.export import ExportDialog
-from gui.dialogs.files import ask_new_file, last_folder
-from gui.document import Document, Phase
-from gui.jobs import Jobs
-from gui.live import unsaved
-from gui.render import save_png
-from gui.roster import Roster
-from gui.units import count
-from models.export import export, export_arrays
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.dialogs.export import ExportDialog
+from twovox.gui.dialogs.files import ask_new_file, last_folder
+from twovox.gui.live import unsaved
+from twovox.gui.render import save_png
+from twovox.gui.state import demo
+from twovox.gui.state.document import Document, Phase
+from twovox.gui.state.roster import Roster
+from twovox.gui.widgets.units import count
+from twovox.models.export import export, export_arrays
 
 
 class Exporter(QObject):

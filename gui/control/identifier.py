@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from dsp import Progress, Recording
-from dsp.spans import Span
-from gui.document import Document, Phase
-from gui.jobs import Jobs
-from gui.roster import Roster
-from gui.storage import FrameStore
-from models import Identification, Library, Options, identify, identify_channels
+from twovox.dsp import Progress, Recording
+from twovox.dsp.spans import Span
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.state.document import Document, Phase
+from twovox.gui.state.roster import Roster
+from twovox.gui.state.storage import FrameStore
+from twovox.models import Identification, Library, Options, identify, identify_channels
 
 PREVIEW_SECONDS = 30.0
 """A long recording's first screen gets its talkers before the rest is analysed."""

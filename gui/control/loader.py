@@ -11,14 +11,23 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from dsp import FRAME_RATE, Analyzer, Audio, AudioFile, Frames, PitchSettings, Progress, TwovoxError
-from gui import demo
-from gui.document import Document, Phase
-from gui.jobs import Jobs
-from gui.storage import AudioStore
-from gui.units import clock
-from gui.viewport import FIRST_WIDTH
-from models.project import Project, load_project
+from twovox.dsp import (
+    FRAME_RATE,
+    Analyzer,
+    Audio,
+    AudioFile,
+    Frames,
+    PitchSettings,
+    Progress,
+    TwovoxError,
+)
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.state import demo
+from twovox.gui.state.document import Document, Phase
+from twovox.gui.state.storage import AudioStore
+from twovox.gui.state.viewport import FIRST_WIDTH
+from twovox.gui.widgets.units import clock
+from twovox.models.project import Project, load_project
 
 GROWTH_SECONDS = 0.1
 READ_AHEAD = 10

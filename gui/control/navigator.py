@@ -1,7 +1,7 @@
 """Moving the cursor, the selection and the chosen talker from the keyboard."""
 
-from dsp import FRAME_RATE, State
-from gui.document import Document
+from twovox.dsp import FRAME_RATE, State
+from twovox.gui.state.document import Document
 
 
 class Navigator:

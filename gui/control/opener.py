@@ -10,18 +10,18 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from dsp import AUDIO_SUFFIXES, Audio, AudioFile
-from dsp.annotations import SUFFIXES as LABEL_SUFFIXES
-from dsp.annotations import read_labels
-from gui import demo
-from gui.control.loader import Loader
-from gui.dialogs.files import ask_file, ask_folder
-from gui.dialogs.options import ChannelsDialog, PitchDialog
-from gui.document import Document
-from gui.jobs import Jobs
-from gui.live import Live, unsaved
-from gui.roster import Roster
-from gui.settings import settings
+from twovox.dsp import AUDIO_SUFFIXES, Audio, AudioFile
+from twovox.dsp.annotations import SUFFIXES as LABEL_SUFFIXES
+from twovox.dsp.annotations import read_labels
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.control.loader import Loader
+from twovox.gui.dialogs.files import ask_file, ask_folder
+from twovox.gui.dialogs.options import ChannelsDialog, PitchDialog
+from twovox.gui.live import Live, unsaved
+from twovox.gui.state import demo
+from twovox.gui.state.document import Document
+from twovox.gui.state.roster import Roster
+from twovox.gui.state.settings import settings
 
 MOST_RECENT = 10
 

@@ -6,16 +6,16 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from gui.control.opener import Opener
-from gui.dialogs.batch import BatchView
-from gui.dialogs.evaluate import EvaluateDialog
-from gui.dialogs.library import LibraryDialog
-from gui.dialogs.mix import MixDialog
-from gui.document import Document
-from gui.jobs import Jobs
-from gui.roster import Roster
-from gui.strangers import FolderNumbers
-from gui.widgets import bring_forward
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.control.opener import Opener
+from twovox.gui.dialogs.batch import BatchView
+from twovox.gui.dialogs.evaluate import EvaluateDialog
+from twovox.gui.dialogs.library import LibraryDialog
+from twovox.gui.dialogs.mix import MixDialog
+from twovox.gui.state.document import Document
+from twovox.gui.state.roster import Roster
+from twovox.gui.state.strangers import FolderNumbers
+from twovox.gui.widgets.basics import bring_forward
 
 
 class Tools(QObject):

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from dsp import State
-from dsp.audio import Sound
-from dsp.playback import Hum
-from dsp.spans import Span, within
-from gui.document import Document, Phase
-from gui.playback import Playback
+from twovox.dsp import State
+from twovox.dsp.audio import Sound
+from twovox.dsp.realtime.playback import Hum
+from twovox.dsp.spans import Span, within
+from twovox.gui.control.playback import Playback
+from twovox.gui.state.document import Document, Phase
 
 
 class Transport(QObject):

@@ -10,19 +10,19 @@ from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDialog, QGridLayout
 
-from dsp import PitchSettings
-from gui import theme
-from gui.dialogs.files import ask_new_file
-from gui.dialogs.job_bar import JobBar
-from gui.dialogs.name import NameDialog
-from gui.dialogs.options import OptionsDialog
-from gui.dialogs.tables import Table, button, button_row, lay_out_with_close
-from gui.jobs import Jobs
-from gui.roster import Roster
-from gui.units import count, duration, percent
-from gui.widgets import bring_forward, label, set_title
-from models import Enrollment, batch
-from models.library import STRANGER
+from twovox.dsp import PitchSettings
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.dialogs.files import ask_new_file
+from twovox.gui.dialogs.job_bar import JobBar
+from twovox.gui.dialogs.name import NameDialog
+from twovox.gui.dialogs.options import OptionsDialog
+from twovox.gui.dialogs.tables import Table, button, button_row, lay_out_with_close
+from twovox.gui.state.roster import Roster
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.basics import bring_forward, label, set_title
+from twovox.gui.widgets.units import count, duration, percent
+from twovox.models import Enrollment, batch
+from twovox.models.library import STRANGER
 
 _KEY = "batch"
 _ROWS_AT_ONCE = 200

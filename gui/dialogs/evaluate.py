@@ -9,11 +9,11 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
-from dsp import Progress
-from gui.dialogs.form import FormDialog
-from gui.dialogs.path_field import PathField
-from gui.jobs import Jobs
-from gui.widgets import label
+from twovox.dsp import Progress
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.dialogs.form import FormDialog
+from twovox.gui.dialogs.path_field import PathField
+from twovox.gui.widgets.basics import label
 
 _EXPERIMENTS = {
     "cochannel": (
@@ -123,7 +123,7 @@ def _chosen(field: PathField) -> Path | None:
 
 
 def _evaluate(experiment: str, choices: dict[str, Any], progress: Progress) -> Path:
-    from models import evaluation  # Slow to import, and seldom wanted.
+    from twovox.models import evaluation  # Slow to import, and seldom wanted.
 
     plan = evaluation.Plan(**choices)
     return evaluation.write_report(evaluation.evaluate(experiment, plan, progress), plan)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from gui.dialogs.form import FormDialog, checkbox
-from gui.dialogs.path_field import PathField
-from gui.settings import settings
-from models.export import FORMATS
+from twovox.gui.dialogs.form import FormDialog, checkbox
+from twovox.gui.dialogs.path_field import PathField
+from twovox.gui.state.settings import settings
+from twovox.models.export import FORMATS
 
 
 class ExportDialog(FormDialog):

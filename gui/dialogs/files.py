@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from dsp import AUDIO_SUFFIXES
-from gui.settings import settings
+from twovox.dsp import AUDIO_SUFFIXES
+from twovox.gui.state.settings import settings
 
 
 def ask_file(parent: QWidget, title: str, kind: str, suffixes: Iterable[str]) -> Path | None:

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.widgets import label
+from twovox.gui.widgets.basics import label
 
 DIALOG_MARGINS = (18, 16, 18, 14)
 _ROW = 24

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QFormLayout, QHBoxLayout, QMenu, QMessageBox, QWidget
 
-from gui.widgets import label
+from twovox.gui.widgets.basics import label
 
 MOUSE = {
     "Select": "Drag",

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
-from gui.jobs import Job, Jobs
-from gui.widgets import label
+from twovox.gui.control.jobs import Job, Jobs
+from twovox.gui.widgets.basics import label
 
 
 class JobBar(QWidget):

@@ -15,19 +15,19 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dsp import Progress
-from gui import theme
-from gui.dialogs.files import ask_file, ask_new_file, ask_recordings
-from gui.dialogs.form import FormDialog, ask_choices
-from gui.dialogs.job_bar import JobBar
-from gui.dialogs.name import NameDialog
-from gui.dialogs.tables import Table, button, button_row, lay_out_with_close
-from gui.jobs import Jobs
-from gui.playback import Playback
-from gui.roster import Roster
-from gui.units import count, duration
-from gui.widgets import label, tooltip
-from models import Enrollment, Library, Take, enroll
+from twovox.dsp import Progress
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.control.playback import Playback
+from twovox.gui.dialogs.files import ask_file, ask_new_file, ask_recordings
+from twovox.gui.dialogs.form import FormDialog, ask_choices
+from twovox.gui.dialogs.job_bar import JobBar
+from twovox.gui.dialogs.name import NameDialog
+from twovox.gui.dialogs.tables import Table, button, button_row, lay_out_with_close
+from twovox.gui.state.roster import Roster
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.basics import label, tooltip
+from twovox.gui.widgets.units import count, duration
+from twovox.models import Enrollment, Library, Take, enroll
 
 _CHANGE, _TAKES, _PLAY = "library", "library-takes", "library-play"
 

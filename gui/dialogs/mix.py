@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from dsp import Audio, Progress
-from gui.dialogs.form import FormDialog
-from gui.dialogs.path_field import PathField
-from gui.jobs import Jobs
+from twovox.dsp import Audio, Progress
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.dialogs.form import FormDialog
+from twovox.gui.dialogs.path_field import PathField
 
 
 class MixDialog(FormDialog):
@@ -63,6 +63,6 @@ class MixDialog(FormDialog):
 def _mixture(
     target: Path, interferer: Path, tir: float, noise: Path | None, snr: float, progress: Progress
 ) -> tuple[Audio, np.ndarray]:
-    from models.evaluation.mixing import mix_files  # Slow to import, and seldom wanted.
+    from twovox.models.evaluation.mixing import mix_files  # Slow to import, and seldom wanted.
 
     return mix_files(target, interferer, tir, noise, snr, progress)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from dsp import TwovoxError
-from gui.dialogs.form import FormDialog
-from gui.widgets import label
-from models.library import clean_name
+from twovox.dsp import TwovoxError
+from twovox.gui.dialogs.form import FormDialog
+from twovox.gui.widgets.basics import label
+from twovox.models.library import clean_name
 
 
 class NameDialog(FormDialog):

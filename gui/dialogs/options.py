@@ -3,12 +3,12 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSlider, QSpinBox, QWidget
 
-from dsp import PitchSettings
-from dsp.pitch.settings import HIGHEST_HZ, LOWEST_HZ
-from gui.dialogs.form import Checklist, FormDialog, checkbox
-from gui.roster import Roster
-from gui.widgets import label
-from models import Options
+from twovox.dsp import PitchSettings
+from twovox.dsp.pitch.settings import HIGHEST_HZ, LOWEST_HZ
+from twovox.gui.dialogs.form import Checklist, FormDialog, checkbox
+from twovox.gui.state.roster import Roster
+from twovox.gui.widgets.basics import label
+from twovox.models import Options
 
 
 class OptionsDialog(FormDialog):

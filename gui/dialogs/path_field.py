@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QWidget
 
-from dsp import AUDIO_SUFFIXES
-from gui.dialogs.files import ask_file, ask_folder
+from twovox.dsp import AUDIO_SUFFIXES
+from twovox.gui.dialogs.files import ask_file, ask_folder
 
 
 class PathField(QWidget):

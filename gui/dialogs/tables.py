@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.dialogs.form import DIALOG_MARGINS
-from gui.painting import LEFT
-from gui.widgets import tooltip
+from twovox.gui.dialogs.form import DIALOG_MARGINS
+from twovox.gui.widgets.basics import tooltip
+from twovox.gui.widgets.painting import LEFT
 
 Cell = str | tuple[str, float]
 """A text, or a text and the number that it sorts by."""

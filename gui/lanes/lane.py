@@ -5,11 +5,11 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from dsp.spans import Span
-from gui import theme
-from gui.document import Document, Phase
-from gui.legend import Entry
-from gui.painting import RIGHT, Numbers, pen, small, write
+from twovox.dsp.spans import Span
+from twovox.gui.state.document import Document, Phase
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.legend import Entry
+from twovox.gui.widgets.painting import RIGHT, Numbers, pen, small, write
 
 GUTTER = 86
 MARGIN = 12

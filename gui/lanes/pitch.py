@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from dsp import FRAME_RATE
-from dsp.pitch.settings import HIGHEST_HZ, LOWEST_HZ
-from gui import theme
-from gui.document import Document, Phase
-from gui.lanes.lane import GRIP, GUTTER, HertzLane
-from gui.legend import Entry
-from gui.painting import lines, pen
+from twovox.dsp import FRAME_RATE
+from twovox.dsp.pitch.settings import HIGHEST_HZ, LOWEST_HZ
+from twovox.gui.lanes.lane import GRIP, GUTTER, HertzLane
+from twovox.gui.state.document import Document, Phase
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.legend import Entry
+from twovox.gui.widgets.painting import lines, pen
 
 CONFIDENCE_EDGES = (0.5, 0.8)
 STROKES = ((0.4, 1.4), (0.7, 1.9), (1.0, 2.4))

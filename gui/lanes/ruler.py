@@ -5,11 +5,11 @@ import math
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter
 
-from gui import theme
-from gui.document import Document
-from gui.lanes.lane import GUTTER, Lane
-from gui.painting import CENTRE, RIGHT, write
-from gui.units import clock
+from twovox.gui.lanes.lane import GUTTER, Lane
+from twovox.gui.state.document import Document
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.painting import CENTRE, RIGHT, write
+from twovox.gui.widgets.units import clock
 
 STEPS = [digit * 10.0**power for power in range(-3, 1) for digit in (1, 2, 5)]
 STEPS += [unit * count for unit in (1, 60) for count in (10, 15, 30, 60, 120, 300)]

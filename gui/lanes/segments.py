@@ -6,16 +6,16 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal, SignalInstance
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from dsp.annotations import Label
-from dsp.frames import FRAME_RATE, State
-from dsp.spans import Span
-from gui import theme
-from gui.document import Document, Phase
-from gui.lanes.lane import GRIP, GUTTER, Lane
-from gui.legend import Entry
-from gui.painting import CENTRE, LEFT, RIGHT, boxes, picture, rgb_of, write
-from gui.widgets import tooltip
-from models.edits import MoveEdges
+from twovox.dsp.annotations import Label
+from twovox.dsp.frames import FRAME_RATE, State
+from twovox.dsp.spans import Span
+from twovox.gui.lanes.lane import GRIP, GUTTER, Lane
+from twovox.gui.state.document import Document, Phase
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.basics import tooltip
+from twovox.gui.widgets.legend import Entry
+from twovox.gui.widgets.painting import CENTRE, LEFT, RIGHT, boxes, picture, rgb_of, write
+from twovox.models.edits import MoveEdges
 
 ROW, TIGHT_ROW = 22, 16
 MOST_ROOMY = 3
@@ -79,7 +79,7 @@ class StateLane(SegmentLane):
 
 
 @dataclass(frozen=True)
-class Row:
+class LaneRow:
     name: str
     colour: QColor
     spans: np.ndarray
@@ -93,12 +93,12 @@ class RowsLane(SegmentLane):
 
     def __init__(self, document: Document, name: str, changed: SignalInstance) -> None:
         super().__init__(document, name)
-        self.rows: list[Row] = []
+        self.rows: list[LaneRow] = []
         changed.connect(self._rebuild)
         theme.changed.connect(self._rebuild)
         self._rebuild()
 
-    def make_rows(self) -> list[Row]:
+    def make_rows(self) -> list[LaneRow]:
         raise NotImplementedError
 
     def _rebuild(self) -> None:
@@ -113,7 +113,7 @@ class RowsLane(SegmentLane):
     def row_box(self, index: int) -> QRectF:
         return QRectF(0, 1 + index * self._row_height, self.width(), self._row_height)
 
-    def row_at(self, position: QPointF) -> Row | None:
+    def row_at(self, position: QPointF) -> LaneRow | None:
         index = int((position.y() - 1) // self._row_height)
         return self.rows[index] if 0 <= index < len(self.rows) else None
 
@@ -163,7 +163,7 @@ class ReferenceLane(RowsLane):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Imported labels", document.reference_changed)
 
-    def make_rows(self) -> list[Row]:
+    def make_rows(self) -> list[LaneRow]:
         labels, colour = self.document.labels, theme.faded(theme.current().muted, 0.3)
         # Without tiers, a few distinct texts are speakers, who may overlap and so need a row each.
         few = len({label.text for label in labels}) <= MOST_SPEAKER_ROWS
@@ -171,7 +171,7 @@ class ReferenceLane(RowsLane):
         for label in labels:
             rows.setdefault(label.tier or (label.text if few else ""), []).append(label)
         return [
-            Row(
+            LaneRow(
                 name,
                 colour,
                 np.array([(one.start, one.end) for one in own]),
@@ -186,14 +186,14 @@ class TalkerLane(RowsLane):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Talkers", document.talkers_changed)
-        self._held: tuple[Row, Span, float] | None = None
+        self._held: tuple[LaneRow, Span, float] | None = None
         """The segment whose edge is being dragged, and its other edge."""
         self.view.chose.connect(self.redraw)
 
-    def make_rows(self) -> list[Row]:
+    def make_rows(self) -> list[LaneRow]:
         found = self.document.identification
         return [
-            Row(
+            LaneRow(
                 label,
                 theme.current().talker(talker.id),
                 np.reshape(talker.segments, (-1, 2)),
@@ -210,7 +210,7 @@ class TalkerLane(RowsLane):
             text = "No speech" if self.document.identification else "Not known yet"
             write(painter, self.plot.adjusted(6, 0, 0, 0), text, theme.current().muted, LEFT)
 
-    def _edge_at(self, position: QPointF) -> tuple[Row, Span, float] | None:
+    def _edge_at(self, position: QPointF) -> tuple[LaneRow, Span, float] | None:
         row = self.row_at(position)
         if row is None or not len(row.spans) or self.document.phase is not Phase.READY:
             return None

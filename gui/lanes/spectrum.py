@@ -8,16 +8,16 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from dsp import COCHLEAGRAM_CENTRES
-from dsp.frames import FRAME_RATE
-from dsp.spans import Span
-from dsp.spectrogram import HIGHEST_HZ, spectrogram
-from gui.document import Document
-from gui.jobs import Jobs
-from gui.lanes.lane import HertzLane
-from gui.legend import Entry, heat_scale
-from gui.painting import heat_picture
-from gui.storage import AudioStore
+from twovox.dsp import COCHLEAGRAM_CENTRES
+from twovox.dsp.features.spectrogram import HIGHEST_HZ, spectrogram
+from twovox.dsp.frames import FRAME_RATE
+from twovox.dsp.spans import Span
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.lanes.lane import HertzLane
+from twovox.gui.state.document import Document
+from twovox.gui.state.storage import AudioStore
+from twovox.gui.widgets.legend import Entry, heat_scale
+from twovox.gui.widgets.painting import heat_picture
 
 PICTURES = {"Cochleagram": None, "Wideband spectrogram": 0.005, "Narrowband spectrogram": 0.03}
 """Each choice, with its window in seconds."""

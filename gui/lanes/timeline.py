@@ -3,17 +3,17 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
-from gui import theme
-from gui.document import Document
-from gui.jobs import Jobs
-from gui.lanes.lane import GUTTER, MARGIN, Lane
-from gui.lanes.pitch import PitchLane
-from gui.lanes.ruler import Ruler
-from gui.lanes.segments import ReferenceLane, StateLane, TalkerLane
-from gui.lanes.spectrum import SpectrumLane
-from gui.lanes.waveform import Overview, WaveformLane
-from gui.legend import Legend
-from gui.painting import small
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.lanes.lane import GUTTER, MARGIN, Lane
+from twovox.gui.lanes.pitch import PitchLane
+from twovox.gui.lanes.ruler import Ruler
+from twovox.gui.lanes.segments import ReferenceLane, StateLane, TalkerLane
+from twovox.gui.lanes.spectrum import SpectrumLane
+from twovox.gui.lanes.waveform import Overview, WaveformLane
+from twovox.gui.state.document import Document
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.legend import Legend
+from twovox.gui.widgets.painting import small
 
 
 class Header(QWidget):

@@ -6,16 +6,16 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from dsp.spans import Span
-from gui import theme
-from gui.document import Document
-from gui.lanes.lane import GRIP, GUTTER, Lane, Strip
-from gui.legend import Entry
-from gui.painting import RIGHT, boxes, lines, pen, write
-from gui.storage import AudioStore
-from gui.units import clock
-from gui.viewport import LIVE_WIDTH
-from gui.widgets import Throttle
+from twovox.dsp.spans import Span
+from twovox.gui.lanes.lane import GRIP, GUTTER, Lane, Strip
+from twovox.gui.state.document import Document
+from twovox.gui.state.storage import AudioStore
+from twovox.gui.state.viewport import LIVE_WIDTH
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.basics import Throttle
+from twovox.gui.widgets.legend import Entry
+from twovox.gui.widgets.painting import RIGHT, boxes, lines, pen, write
+from twovox.gui.widgets.units import clock
 
 MOST_SEPARATE = 6
 

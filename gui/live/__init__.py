@@ -1,5 +1,5 @@
 """The microphone in the window: recording, live views and enrolling by voice."""
 
-from gui.live.controller import Live
+from twovox.gui.live.controller import Live
 
 __all__ = ["Live"]

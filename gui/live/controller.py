@@ -6,21 +6,21 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from dsp import AUDIO_SUFFIXES, AudioFile, Frames, Progress, TwovoxError
-from dsp.capture import Feed, Microphone, Replay
-from dsp.playback import Player
-from dsp.take import Take
-from gui import theme
-from gui.dialogs.files import ask_file
-from gui.document import Document, Phase
-from gui.jobs import Jobs, explain
-from gui.live.device_bar import DeviceBar, advice
-from gui.live.enrollment import EnrollDialog
-from gui.live.session import Session
-from gui.live.speaking_now import SpeakingNow
-from gui.live.unsaved import UnsavedTake, ask, save
-from gui.roster import Roster
-from gui.storage import AudioStore
+from twovox.dsp import AUDIO_SUFFIXES, AudioFile, Frames, Progress, TwovoxError
+from twovox.dsp.realtime.capture import Feed, Microphone, Replay
+from twovox.dsp.realtime.playback import Player
+from twovox.dsp.realtime.take import TakeFile
+from twovox.gui.control.jobs import Jobs, explain
+from twovox.gui.dialogs.files import ask_file
+from twovox.gui.live.device_bar import DeviceBar, advice
+from twovox.gui.live.enrollment import EnrollDialog
+from twovox.gui.live.session import Session
+from twovox.gui.live.speaking_now import SpeakingNow
+from twovox.gui.live.unsaved import UnsavedTake, ask, save
+from twovox.gui.state.document import Document, Phase
+from twovox.gui.state.roster import Roster
+from twovox.gui.state.storage import AudioStore
+from twovox.gui.widgets import theme
 
 
 class Live(QObject):
@@ -141,7 +141,7 @@ class Live(QObject):
         self._begin(f"{path.name}, as live", Replay(audio.source()), None)
         self._player.play(audio)
 
-    def _begin(self, title: str, feed: Feed, take: Take | None) -> None:
+    def _begin(self, title: str, feed: Feed, take: TakeFile | None) -> None:
         self.session = Session(feed, take, self._document.settings, self._jobs, self)
         self.session.advanced.connect(self._advance)
         self.session.ended.connect(self._end)

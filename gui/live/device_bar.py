@@ -6,15 +6,15 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
-from dsp import AudioError
-from dsp.capture import Microphone, MicrophoneError
-from dsp.devices import Device, choose_device, input_devices
-from dsp.recorder import Recorder
-from gui import theme
-from gui.jobs import Jobs
-from gui.live.meters import Meters
-from gui.settings import settings
-from gui.widgets import label, tooltip
+from twovox.dsp import AudioError
+from twovox.dsp.realtime.capture import Microphone, MicrophoneError
+from twovox.dsp.realtime.devices import Device, choose_device, input_devices
+from twovox.dsp.realtime.recorder import Recorder
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.live.meters import Meters
+from twovox.gui.state.settings import settings
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.basics import label, tooltip
 
 
 def advice(error: AudioError | None) -> str:

@@ -13,20 +13,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dsp import FRAME_RATE, Frames, PitchSettings, State, TwovoxError
-from dsp.capture import Microphone
-from dsp.meter import NO_SIGNAL
-from gui.dialogs.form import DIALOG_MARGINS
-from gui.jobs import Jobs, explain
-from gui.live.device_bar import DeviceBar
-from gui.live.meters import Meters
-from gui.live.session import Session
-from gui.live.unsaved import UnsavedTake, ask
-from gui.playback import Playback
-from gui.roster import Roster
-from gui.storage import AudioStore
-from gui.widgets import label
-from models import Enrollment, enroll
+from twovox.dsp import FRAME_RATE, Frames, PitchSettings, State, TwovoxError
+from twovox.dsp.realtime.capture import Microphone
+from twovox.dsp.realtime.meter import NO_SIGNAL
+from twovox.gui.control.jobs import Jobs, explain
+from twovox.gui.control.playback import Playback
+from twovox.gui.dialogs.form import DIALOG_MARGINS
+from twovox.gui.live.device_bar import DeviceBar
+from twovox.gui.live.meters import Meters
+from twovox.gui.live.session import Session
+from twovox.gui.live.unsaved import UnsavedTake, ask
+from twovox.gui.state.roster import Roster
+from twovox.gui.state.storage import AudioStore
+from twovox.gui.widgets.basics import label
+from twovox.models import Enrollment, enroll
 
 GOAL = 15
 """Seconds of good speech that fill the bar."""

@@ -4,10 +4,10 @@ from PySide6.QtCore import QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from dsp.meter import FLOOR_DB
-from dsp.recorder import Recorder
-from gui import theme
-from gui.painting import LEFT, small, write
+from twovox.dsp.realtime.meter import FLOOR_DB
+from twovox.dsp.realtime.recorder import Recorder
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.painting import LEFT, small, write
 
 _HOT_SHARE = 0.9
 _LETTER, _MARK = 11, 6

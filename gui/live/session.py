@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from dsp import Analyzer, AudioError, Frames, PitchSettings, Progress
-from dsp.capture import Feed
-from dsp.recorder import Recorder
-from dsp.take import Take
-from gui.jobs import Jobs
-from gui.storage import AudioStore
+from twovox.dsp import Analyzer, AudioError, Frames, PitchSettings, Progress
+from twovox.dsp.realtime.capture import Feed
+from twovox.dsp.realtime.recorder import Recorder
+from twovox.dsp.realtime.take import TakeFile
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.state.storage import AudioStore
 
 _LONGEST_STEP = 2.0
 """Seconds of a backlog to analyse before showing the result."""
@@ -29,7 +29,12 @@ class Session(QObject):
     """The feed has stopped and is analysed, or the recorder has an error. Now `close`."""
 
     def __init__(
-        self, feed: Feed, take: Take | None, settings: PitchSettings, jobs: Jobs, parent: QObject
+        self,
+        feed: Feed,
+        take: TakeFile | None,
+        settings: PitchSettings,
+        jobs: Jobs,
+        parent: QObject,
     ) -> None:
         super().__init__(parent)
         self.audio = AudioStore(feed.rate, feed.channels)

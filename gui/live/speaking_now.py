@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from dsp import FRAME_RATE, Frames
-from gui import theme
-from gui.bars import Bar, BarList
-from gui.document import Document
-from gui.jobs import Jobs
-from gui.panels.result import ranking_bars
-from gui.roster import Roster
-from gui.units import clock, percent
-from gui.widgets import label
-from models import Identification, identify
-from models.rolling import LEAST_SPEECH, WINDOW, Rolling
+from twovox.dsp import FRAME_RATE, Frames
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.panels.result import ranking_bars
+from twovox.gui.state.document import Document
+from twovox.gui.state.roster import Roster
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.bars import Bar, BarList
+from twovox.gui.widgets.basics import label
+from twovox.gui.widgets.units import clock, percent
+from twovox.models import Identification, identify
+from twovox.models.diarization.online import LEAST_SPEECH, WINDOW, Rolling
 
 _INTERVAL = 0.75
 """Seconds of audio from one answer to the next."""

@@ -10,11 +10,11 @@ import platformdirs
 from PySide6.QtCore import QEventLoop, QLockFile, Qt
 from PySide6.QtWidgets import QMessageBox, QProgressDialog, QWidget
 
-from dsp import AudioError, atomic
-from dsp.capture import Feed
-from dsp.take import Take
-from gui.dialogs.files import ask_new_file
-from gui.jobs import Jobs
+from twovox.dsp import AudioError, atomic
+from twovox.dsp.realtime.capture import Feed
+from twovox.dsp.realtime.take import TakeFile
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.dialogs.files import ask_new_file
 
 _HEADER_BYTES = 200
 
@@ -28,7 +28,7 @@ class UnsavedTake:
         self.lock.setStaleLockTime(0)  # Only its owner's death frees it, not its age.
 
     @classmethod
-    def begin(cls, feed: Feed) -> tuple["UnsavedTake", Take]:
+    def begin(cls, feed: Feed) -> tuple["UnsavedTake", TakeFile]:
         """Claim a new folder, and open the file in it for a recorder to write."""
         _takes_folder().mkdir(parents=True, exist_ok=True)
         folder = Path(tempfile.mkdtemp(dir=_takes_folder()))
@@ -36,7 +36,7 @@ class UnsavedTake:
         try:
             if not unsaved.lock.tryLock(0):
                 raise AudioError(f"Cannot record to {_takes_folder()}. Is the disk full?")
-            return unsaved, Take(unsaved.path, feed.rate, feed.channels)
+            return unsaved, TakeFile(unsaved.path, feed.rate, feed.channels)
         except AudioError:
             unsaved.discard()
             raise

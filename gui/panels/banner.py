@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton
 
-from gui import theme
-from gui.widgets import label
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.basics import label
 
 READING_MS = 200
 """How long a note stays for each of its letters."""

@@ -9,14 +9,14 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
-from dsp import Correlogram, correlogram_at
-from gui import theme
-from gui.document import Document, Phase
-from gui.jobs import Jobs
-from gui.legend import Legend, heat_scale
-from gui.painting import rgb_of, small
-from gui.units import clock
-from gui.widgets import Throttle, label
+from twovox.dsp import Correlogram, correlogram_at
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.state.document import Document, Phase
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.basics import Throttle, label
+from twovox.gui.widgets.legend import Legend, heat_scale
+from twovox.gui.widgets.painting import rgb_of, small
+from twovox.gui.widgets.units import clock
 
 PEAK_COLOUR = "#35f0d0"
 CHANNEL_TICKS = (100, 300, 1000, 3000)

@@ -8,16 +8,16 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from dsp import Progress, gtf_ica
-from gui import theme
-from gui.document import Document, Phase
-from gui.jobs import Jobs
-from gui.legend import Entry, Legend
-from gui.painting import CENTRE, LEFT, RIGHT, pen, picture, small, write
-from gui.roster import Roster
-from gui.units import clock
-from gui.widgets import Throttle, label
-from models import Library
+from twovox.dsp import Progress, gtf_ica
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.state.document import Document, Phase
+from twovox.gui.state.roster import Roster
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.basics import Throttle, label
+from twovox.gui.widgets.legend import Entry, Legend
+from twovox.gui.widgets.painting import CENTRE, LEFT, RIGHT, pen, picture, small, write
+from twovox.gui.widgets.units import clock
+from twovox.models import Library
 
 LONGEST_AVERAGE = 30.0
 """Seconds of a selection or of a speaker's takes that are averaged. More would change little."""

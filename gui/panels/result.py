@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from gui import theme
-from gui.bars import Bar, BarList
-from gui.control.identifier import Identifier
-from gui.document import Document, Phase
-from gui.roster import Roster
-from gui.units import clock, count, percent
-from gui.widgets import label, link
-from models import Identification, Options
+from twovox.gui.control.identifier import Identifier
+from twovox.gui.state.document import Document, Phase
+from twovox.gui.state.roster import Roster
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.bars import Bar, BarList
+from twovox.gui.widgets.basics import label, link
+from twovox.gui.widgets.units import clock, count, percent
+from twovox.models import Identification, Options
 
 RANKED = 4
 

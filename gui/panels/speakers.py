@@ -11,11 +11,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui import theme
-from gui.document import Document
-from gui.roster import Roster
-from gui.units import count
-from gui.widgets import label, link, tooltip
+from twovox.gui.state.document import Document
+from twovox.gui.state.roster import Roster
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.basics import label, link, tooltip
+from twovox.gui.widgets.units import count
 
 MOST_ROWS = 6
 

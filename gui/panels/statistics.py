@@ -6,14 +6,14 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from gui import theme
-from gui.document import Document, Phase
-from gui.jobs import Jobs
-from gui.legend import Legend
-from gui.painting import small
-from gui.units import duration
-from gui.widgets import label
-from models import TalkerStatistics, talker_statistics
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.state.document import Document, Phase
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.basics import label
+from twovox.gui.widgets.legend import Legend
+from twovox.gui.widgets.painting import small
+from twovox.gui.widgets.units import duration
+from twovox.models import TalkerStatistics, talker_statistics
 
 
 class StatisticsPanel(QWidget):

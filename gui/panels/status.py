@@ -4,13 +4,13 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from dsp import State
-from gui import theme
-from gui.document import Document
-from gui.jobs import Jobs
-from gui.legend import Entry, Legend
-from gui.units import clock, duration
-from gui.widgets import label, link
+from twovox.dsp import State
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.state.document import Document
+from twovox.gui.widgets import theme
+from twovox.gui.widgets.basics import label, link
+from twovox.gui.widgets.legend import Entry, Legend
+from twovox.gui.widgets.units import clock, duration
 
 
 class StatusBar(QStatusBar):

@@ -9,15 +9,15 @@ Runs are seeded, resume from ``plan.out`` and never open a speaker library.
 
 from collections.abc import Callable, Sequence
 
-from dsp import Progress, TwovoxError, no_progress
-from models.evaluation import binaural, cochannel, everyday, pitch
-from models.evaluation.naming import Namer
-from models.evaluation.plan import Plan
-from models.evaluation.report import Findings
-from models.evaluation.report import write as write_report
-from models.evaluation.rows import Row, find
-from models.evaluation.runner import Runner
-from models.evaluation.store import Store
+from twovox.dsp import Progress, TwovoxError, no_progress
+from twovox.models.evaluation import binaural, cochannel, everyday, pitch
+from twovox.models.evaluation.naming import Namer
+from twovox.models.evaluation.plan import Plan
+from twovox.models.evaluation.report import Findings
+from twovox.models.evaluation.report import write as write_report
+from twovox.models.evaluation.rows import Row, find
+from twovox.models.evaluation.runner import Runner
+from twovox.models.evaluation.store import Store
 
 EXPERIMENTS: dict[str, Callable[[Plan, Runner, Progress, Sequence[Namer]], Findings]] = {
     "cochannel": cochannel.run,

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import soxr
 
-from dsp import RATE, TwovoxError, find_audio, read_audio, scenes
-from dsp.annotations import distinct
-from models.evaluation.corpus import Clip
-from models.evaluation.plan import Plan
+from twovox.dsp import RATE, TwovoxError, find_audio, read_audio, scenes
+from twovox.dsp.annotations import distinct
+from twovox.models.evaluation.corpus import Clip
+from twovox.models.evaluation.plan import Plan
 
 _OFFICE_RT60 = 0.32
 

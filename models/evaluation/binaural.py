@@ -6,22 +6,21 @@ from functools import partial
 
 import numpy as np
 
-from dsp import Audio, AudioError, Progress, gtf_ica
-from dsp.mfcc import log_mel
-from models import gaussians
-from models.evaluation import acoustics, casting, confidence, matrices, plots, published
-from models.evaluation.acoustics import Noise, Room
-from models.evaluation.naming import Namer, namers
-from models.evaluation.plan import Plan
-from models.evaluation.questions import WhoIsIt
-from models.evaluation.report import Findings, Section, pivot
-from models.evaluation.rows import Row, Tally
-from models.evaluation.runner import Contender, Round, Runner, Trial
-from models.evaluation.script import Scene, Script, Voice
-from models.identification import stage
-from models.method import Gallery, Model
-from models.methods.gtf_ica import GtfIcaMethod
-from models.methods.mfcc import MfccMethod
+from twovox.dsp import Audio, AudioError, Progress, gtf_ica, stage
+from twovox.dsp.features.mfcc import log_mel
+from twovox.models.evaluation import acoustics, confidence, matrices, plots, published, splits
+from twovox.models.evaluation.acoustics import Noise, Room
+from twovox.models.evaluation.naming import Namer, namers
+from twovox.models.evaluation.plan import Plan
+from twovox.models.evaluation.questions import WhoIsIt
+from twovox.models.evaluation.report import Findings, Section, pivot
+from twovox.models.evaluation.rows import Row, Tally
+from twovox.models.evaluation.runner import Contender, Round, Runner, Trial
+from twovox.models.evaluation.script import Scene, Script, Voice
+from twovox.models.methods.papers.gtf_ica import GtfIcaMethod
+from twovox.models.methods.papers.mfcc import MfccMethod
+from twovox.models.methods.protocol import Gallery, Model
+from twovox.models.scoring import diagonal_gmm
 
 SPEAKERS = 188
 SNRS = (20, 10, 5)
@@ -52,12 +51,14 @@ class Variant:
     def gallery(self, models: Mapping[str, Model]) -> Gallery:
         spread = np.concatenate([model["vectors"] for model in models.values()]).std(axis=0)
         shape = (self.method.components, self.method.variance_floor, spread)
-        fitted = {name: gaussians.fit(model["vectors"], *shape) for name, model in models.items()}
+        fitted = {
+            name: diagonal_gmm.fit(model["vectors"], *shape) for name, model in models.items()
+        }
         return Gallery.of({name: {"mixture": mixture} for name, mixture in fitted.items()})
 
     def judge(self, question: WhoIsIt, scene: Scene, gallery: Gallery) -> Tally:
         vectors, whole = self._vectors(scene), np.zeros(1, int)
-        best = gaussians.log_likelihoods(vectors, gallery.stacked("mixture"), whole).argmax()
+        best = diagonal_gmm.log_likelihoods(vectors, gallery.stacked("mixture"), whole).argmax()
         return {"right": (bool(len(vectors)) and gallery.names[best] == scene.names[0], 1)}
 
     def _vectors(self, scene: Scene) -> np.ndarray:
@@ -101,10 +102,10 @@ def run(plan: Plan, runner: Runner, progress: Progress, peers: Sequence[Namer] =
     offered: dict[str, Contender] = {**namers(plan, peers), **variants}
     chosen = plan.pick(offered, [*variants, "auto"])
     notes = acoustics.simulated(plan)
-    (dry, office), placed = acoustics.rooms(plan), casting.either_side(acoustics.noises(plan))
-    split = casting.read_split(plan, casting.BY_SECONDS, SPEAKERS, notes, stage(progress, 0, 0.02))
+    (dry, office), placed = acoustics.rooms(plan), splits.either_side(acoustics.noises(plan))
+    split = splits.read_split(plan, splits.BY_SECONDS, SPEAKERS, notes, stage(progress, 0, 0.02))
     cast, tests = split.cast_by_seconds(dry), split.test_seconds()
-    voices = casting.in_rotation(_shuffled(tests, plan.seed))[: plan.trials or len(tests)]
+    voices = splits.in_rotation(_shuffled(tests, plan.seed))[: plan.trials or len(tests)]
     cases = [[each] for each in placed] + [placed] * (len(placed) > 1)
     trials = list(_trials(voices, (dry, office), cases, plan.seed))
 
@@ -122,7 +123,7 @@ def run(plan: Plan, runner: Runner, progress: Progress, peers: Sequence[Namer] =
         for number, voice in enumerate(voices)
         for trial in confidence.trials(
             Script((voice,), dry, seed=(plan.seed, number)),
-            casting.in_noise(voice, office, placed, min(SNRS), plan.seed, number),
+            splits.in_noise(voice, office, placed, min(SNRS), plan.seed, number),
             [len(cast)],
             plan.seed,
             number,
@@ -141,7 +142,7 @@ def run(plan: Plan, runner: Runner, progress: Progress, peers: Sequence[Namer] =
     if any(each in _TABLES for each in chosen):
         rows += study.run(runner, stage(progress, 0.95, 1))
     settings = {"speakers": str(len(cast)), "speakers in the subset": str(len(subset))}
-    sections = partial(_sections, rows, [casting.joint_name(case) for case in cases], study)
+    sections = partial(_sections, rows, [splits.joint_name(case) for case in cases], study)
     return Findings("Two microphones in noise", rows, sections, settings, notes)
 
 
@@ -153,7 +154,7 @@ def _shuffled(tests: Mapping[str, list[Voice]], seed: int) -> dict[str, list[Voi
 
 
 def _condition(room: Room, case: Sequence[tuple[Noise, int]], snr: int) -> str:
-    return f"{room.name}/{casting.joint_name(case)}/snr={snr}"
+    return f"{room.name}/{splits.joint_name(case)}/snr={snr}"
 
 
 def _trials(
@@ -165,7 +166,7 @@ def _trials(
             yield Trial(f"{room.name}/clean", clean, WhoIsIt())
             for case in cases:
                 for snr in SNRS:
-                    script = casting.in_noise(voice, room, case, snr, seed, number)
+                    script = splits.in_noise(voice, room, case, snr, seed, number)
                     yield Trial(_condition(room, case, snr), script, WhoIsIt())
 
 

@@ -6,20 +6,19 @@ from functools import partial
 
 import numpy as np
 
-from dsp import Frames, Progress
-from models.evaluation import casting, plots, references
-from models.evaluation.naming import Namer, Question, namers
-from models.evaluation.plan import Plan
-from models.evaluation.questions import names_in
-from models.evaluation.report import Findings, Section, pivot
-from models.evaluation.rows import Row, Tally
-from models.evaluation.runner import Round, Runner, Trial
-from models.evaluation.script import Scene
-from models.identification import stage
-from models.method import Gallery
-from models.methods.gaussian import GaussianMethod, segment_starts
-from models.methods.usable_mfcc import UsableMfccMethod, one_pitch_rows
-from models.results import Options
+from twovox.dsp import Frames, Progress, stage
+from twovox.models.evaluation import plots, references, splits
+from twovox.models.evaluation.naming import Namer, Question, namers
+from twovox.models.evaluation.plan import Plan
+from twovox.models.evaluation.questions import names_in
+from twovox.models.evaluation.report import Findings, Section, pivot
+from twovox.models.evaluation.rows import Row, Tally
+from twovox.models.evaluation.runner import Round, Runner, Trial
+from twovox.models.evaluation.script import Scene
+from twovox.models.methods.papers.gaussian import GaussianMethod, segment_starts
+from twovox.models.methods.papers.usable_mfcc import UsableMfccMethod, one_pitch_rows
+from twovox.models.methods.protocol import Gallery
+from twovox.models.results import Options
 
 TIRS = (-20, -10, -5, 0, 10, 20)
 SPEAKERS = 38
@@ -32,14 +31,14 @@ def run(plan: Plan, runner: Runner, progress: Progress, peers: Sequence[Namer] =
     prior = PriorPitch(UsableMfccMethod(name="prior-pitch"), plan.pitch)
     contenders = plan.pick(namers(plan, [prior, *peers]), _DEFAULT_METHODS)
     notes: list[str] = []
-    split = casting.read_split(plan, casting.BY_FILES, SPEAKERS, notes, stage(progress, 0, 0.02))
+    split = splits.read_split(plan, splits.BY_FILES, SPEAKERS, notes, stage(progress, 0, 0.02))
     sexes = {person.name: person.sex for person in split.people}
     trials = []
-    for pair in casting.pairs(split.test_files(), plan.seed, plan.trials):
+    for pair in splits.pairs(split.test_files(), plan.seed, plan.trials):
         mix = "".join(sorted(sexes[voice.name] for voice in pair))
         for tir in TIRS:
             groups = (f"tir={tir}/sex={mix}",) if len(mix) == 2 else ()
-            trials.append(Trial(f"tir={tir}", casting.mixed(pair, tir), TwoTalkers(), groups))
+            trials.append(Trial(f"tir={tir}", splits.mixed(pair, tir), TwoTalkers(), groups))
     rows = runner.run([Round(split.cast_by_files(), trials, contenders)], stage(progress, 0.02, 1))
     settings = {"speakers": str(len(split.people)), "tracker": plan.pitch.tracker}
     title = "Two talkers in one channel"

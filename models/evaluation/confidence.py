@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from models.evaluation import plots
-from models.evaluation.questions import CONFIDENCE_BINS, HowSure
-from models.evaluation.report import Section, pivot
-from models.evaluation.rows import Row, find
-from models.evaluation.runner import Trial
-from models.evaluation.script import Script
+from twovox.models.evaluation import plots
+from twovox.models.evaluation.questions import CONFIDENCE_BINS, HowSure
+from twovox.models.evaluation.report import Section, pivot
+from twovox.models.evaluation.rows import Row, find
+from twovox.models.evaluation.runner import Trial
+from twovox.models.evaluation.script import Script
 
 PREFIX = "calibration/"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dsp import RATE, AudioError, AudioFile, Progress, TwovoxError, conditioned, find_audio
-from models.evaluation.sexes import read_sexes
+from twovox.dsp import RATE, AudioError, AudioFile, Progress, TwovoxError, conditioned, find_audio
+from twovox.models.evaluation.sexes import read_sexes
 
 _LONGEST_CLIP = 60.0
 

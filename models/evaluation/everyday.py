@@ -6,18 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from dsp import RATE, Progress
-from models.evaluation import acoustics, casting, confidence, meetings
-from models.evaluation.acoustics import Noise, Room
-from models.evaluation.casting import Split
-from models.evaluation.naming import Namer, namers
-from models.evaluation.plan import Plan
-from models.evaluation.questions import NoOptions, WhoIsIt, WhoWhen
-from models.evaluation.report import Findings, Section, pivot
-from models.evaluation.rows import Row
-from models.evaluation.runner import Round, Runner, Trial
-from models.evaluation.script import Script, Voice
-from models.identification import stage
+from twovox.dsp import RATE, Progress, stage
+from twovox.models.evaluation import acoustics, confidence, meetings, splits
+from twovox.models.evaluation.acoustics import Noise, Room
+from twovox.models.evaluation.naming import Namer, namers
+from twovox.models.evaluation.plan import Plan
+from twovox.models.evaluation.questions import NoOptions, WhoIsIt, WhoWhen
+from twovox.models.evaluation.report import Findings, Section, pivot
+from twovox.models.evaluation.rows import Row
+from twovox.models.evaluation.runner import Round, Runner, Trial
+from twovox.models.evaluation.script import Script, Voice
+from twovox.models.evaluation.splits import Split
 
 SPEAKERS = 38
 _PAIRS, _CONVERSATIONS = 200, 16
@@ -38,12 +37,12 @@ def run(plan: Plan, runner: Runner, progress: Progress, peers: Sequence[Namer] =
     contenders = plan.pick(namers(plan, peers), ["auto"])
     notes = acoustics.simulated(plan)
     (dry, office), noises = acoustics.rooms(plan), acoustics.noises(plan)
-    need = replace(casting.BY_FILES, seconds=casting.BY_SECONDS.seconds)
-    split = casting.read_split(plan, need, SPEAKERS, notes, stage(progress, 0, 0.02))
+    need = replace(splits.BY_FILES, seconds=splits.BY_SECONDS.seconds)
+    split = splits.read_split(plan, need, SPEAKERS, notes, stage(progress, 0, 0.02))
     same_day = Split(split.people)
     cast, tests = split.cast_by_files(), same_day.test_files()
-    later = casting.in_rotation(split.test_files()) if split.later else []
-    stretches = casting.in_rotation(same_day.test_seconds())
+    later = splits.in_rotation(split.test_files()) if split.later else []
+    stretches = splits.in_rotation(same_day.test_seconds())
     plain = [
         *_one_talker(tests, later, plan),
         *_two_talkers(tests, office, plan),
@@ -67,7 +66,7 @@ def run(plan: Plan, runner: Runner, progress: Progress, peers: Sequence[Namer] =
 def _one_talker(
     tests: Mapping[str, list[Voice]], later: list[Voice], plan: Plan
 ) -> Iterator[Trial]:
-    voices = casting.in_rotation(tests)
+    voices = splits.in_rotation(tests)
     known = tuple(tests)[: len(tests) // 2]
     for condition, question, chosen, gain_db in (
         ("one-talker", WhoIsIt(), voices, 0),
@@ -82,12 +81,12 @@ def _one_talker(
 
 
 def _two_talkers(tests: Mapping[str, list[Voice]], office: Room, plan: Plan) -> Iterator[Trial]:
-    for number, pair in enumerate(casting.pairs(tests, plan.seed, plan.trials or _PAIRS)):
-        yield Trial("two-talkers/tir=0", casting.mixed(pair, 0), WhoIsIt())
-        yield Trial("two-talkers/tir=10", casting.mixed(pair, 10), WhoIsIt())
-        yield Trial("no-options/tir=0", casting.mixed(pair, 0), NoOptions())
+    for number, pair in enumerate(splits.pairs(tests, plan.seed, plan.trials or _PAIRS)):
+        yield Trial("two-talkers/tir=0", splits.mixed(pair, 0), WhoIsIt())
+        yield Trial("two-talkers/tir=10", splits.mixed(pair, 10), WhoIsIt())
+        yield Trial("no-options/tir=0", splits.mixed(pair, 0), NoOptions())
         others = tuple(name for name in tests if name != pair[1].name)
-        yield Trial("no-options/tir=0/one-stranger", casting.mixed(pair, 0), NoOptions(others))
+        yield Trial("no-options/tir=0/one-stranger", splits.mixed(pair, 0), NoOptions(others))
         seated = (replace(pair[0], azimuth=-45), replace(pair[1], azimuth=45))
         script = Script(seated, office, seed=(plan.seed, number))
         yield Trial("two-talkers/office-45-degrees", script, WhoIsIt())
@@ -97,18 +96,18 @@ def _in_rooms(
     voices: list[Voice], dry: Room, office: Room, noises: list[Noise], plan: Plan
 ) -> Iterator[Trial]:
     """The first two noises play together. Any further one plays alone, from both sides."""
-    together = casting.either_side(noises[:2])
+    together = splits.either_side(noises[:2])
     settings = [
         (dry, together, 10),
         (dry, together, 5),
         (office, together, 5),
         (office, together, 0),
     ]
-    settings += [(office, casting.either_side([noise, noise]), 5) for noise in noises[2:]]
+    settings += [(office, splits.either_side([noise, noise]), 5) for noise in noises[2:]]
     for number, voice in enumerate(voices[: plan.trials]):
         for room, placed, snr in settings:
-            script = casting.in_noise(voice, room, placed, snr, plan.seed, number)
-            yield Trial(f"{room.name}/{casting.joint_name(placed)}/snr={snr}", script, WhoIsIt())
+            script = splits.in_noise(voice, room, placed, snr, plan.seed, number)
+            yield Trial(f"{room.name}/{splits.joint_name(placed)}/snr={snr}", script, WhoIsIt())
 
 
 def _turns(tests: Mapping[str, list[Voice]], plan: Plan) -> Iterator[Trial]:
@@ -118,7 +117,7 @@ def _turns(tests: Mapping[str, list[Voice]], plan: Plan) -> Iterator[Trial]:
         readers = rng.permutation(list(tests))[:_READERS].tolist()
         levels = rng.uniform(0, 3, _TURNS)
         voices, onset = [], 0
-        for turn, voice in enumerate(casting.in_rotation({r: tests[r] for r in readers})[:_TURNS]):
+        for turn, voice in enumerate(splits.in_rotation({r: tests[r] for r in readers})[:_TURNS]):
             voices.append(replace(voice, onset=onset, below_db=float(levels[turn] - levels[0])))
             onset += max(0, voice.clips[0].length + round(rng.uniform(-1, 0.4) * RATE))
         yield Trial("turns", Script(tuple(voices)), WhoWhen())
@@ -127,9 +126,9 @@ def _turns(tests: Mapping[str, list[Voice]], plan: Plan) -> Iterator[Trial]:
 def _calibration(
     tests: Mapping[str, list[Voice]], office: Room, noises: list[Noise], plan: Plan
 ) -> Iterator[Trial]:
-    placed = casting.either_side(noises[:2])
-    for number, voice in enumerate(casting.in_rotation(tests)[: plan.trials or _PAIRS]):
-        noisy = casting.in_noise(voice, office, placed, 5, plan.seed, number)
+    placed = splits.either_side(noises[:2])
+    for number, voice in enumerate(splits.in_rotation(tests)[: plan.trials or _PAIRS]):
+        noisy = splits.in_noise(voice, office, placed, 5, plan.seed, number)
         sizes = sorted({1, min(3, len(tests)), len(tests)})
         yield from confidence.trials(Script((voice,)), noisy, sizes, plan.seed, number)
 

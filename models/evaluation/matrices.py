@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from dsp import AudioError, Progress, gtf_ica
-from dsp.mfcc import log_mel, mfcc
-from models.evaluation import casting, plots, published
-from models.evaluation.acoustics import Noise, Room
-from models.evaluation.corpus import Person
-from models.evaluation.plan import Plan
-from models.evaluation.report import Section, pivot
-from models.evaluation.rows import Row, estimate
-from models.evaluation.runner import Runner
-from models.evaluation.script import Scene, Script
-from models.method import Model
+from twovox.dsp import AudioError, Progress, gtf_ica
+from twovox.dsp.features.mfcc import log_mel, mfcc
+from twovox.models.evaluation import plots, published, splits
+from twovox.models.evaluation.acoustics import Noise, Room
+from twovox.models.evaluation.corpus import Person
+from twovox.models.evaluation.plan import Plan
+from twovox.models.evaluation.report import Section, pivot
+from twovox.models.evaluation.rows import Row, estimate
+from twovox.models.evaluation.runner import Runner
+from twovox.models.evaluation.script import Scene, Script
+from twovox.models.methods.protocol import Model
 
 Case = Sequence[tuple[Noise, int]]
 """Noises that play together, each with its azimuth."""
@@ -62,7 +62,7 @@ _SUMMARIES = (
 class Study:
     """Table 1, figures 2 to 5, and the F-ratio against the number of diagonals."""
 
-    def __init__(self, plan: Plan, split: casting.Split, room: Room, cases: Sequence[Case]) -> None:
+    def __init__(self, plan: Plan, split: splits.Split, room: Room, cases: Sequence[Case]) -> None:
         self._plan, self._room, self._cases = plan, room, cases
         count = max(2, min(plan.trials or _SPEAKERS, _SPEAKERS))
         self._people = split.people[:: max(1, len(split.people) // count)][:count]
@@ -88,11 +88,11 @@ class Study:
         return rows
 
     def _takes(self, person: Person, number: int) -> tuple[Script, ...]:
-        voices = [casting.stretch(person, start, length) for start in (0, 5) for length in _SECONDS]
-        voices.append(casting.stretch(person, 10, 5))
+        voices = [splits.stretch(person, start, length) for start in (0, 5) for length in _SECONDS]
+        voices.append(splits.stretch(person, 10, 5))
         seed = (self._plan.seed, number)
         noisy = [
-            casting.in_noise(voices[_THIRD], self._room, case, snr, *seed)
+            splits.in_noise(voices[_THIRD], self._room, case, snr, *seed)
             for case in self._cases
             for snr in _SNRS
         ]
@@ -104,7 +104,7 @@ class Study:
             yield estimate(method, name, "distortion", 1 - _correlate(arrays[:, _THIRD], noisy))
 
     def _condition(self, case: Case, snr: int) -> str:
-        return f"utterance/{casting.joint_name(case)}/snr={snr}"
+        return f"utterance/{splits.joint_name(case)}/snr={snr}"
 
     def sections(self, rows: Sequence[Row]) -> Iterator[Section]:
         if not self._examples:
@@ -130,7 +130,7 @@ class Study:
         yield Section("The paper's table 1", "Measured on other data.", table=published.SIMILARITY)
         panels = [
             plots.Panel(
-                casting.joint_name(case),
+                splits.joint_name(case),
                 "SNR (dB)",
                 "distortion",
                 [

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from dsp import TwovoxError, find_audio, spans
-from dsp.annotations import read_labels
-from dsp.spans import Spans
-from models.evaluation.casting import Cast
-from models.evaluation.corpus import Clip
-from models.evaluation.plan import Plan
-from models.evaluation.questions import WhoAlone
-from models.evaluation.runner import Contender, Round, Trial
-from models.evaluation.script import Script, Voice
+from twovox.dsp import TwovoxError, find_audio, spans
+from twovox.dsp.annotations import read_labels
+from twovox.dsp.spans import Spans
+from twovox.models.evaluation.corpus import Clip
+from twovox.models.evaluation.plan import Plan
+from twovox.models.evaluation.questions import WhoAlone
+from twovox.models.evaluation.runner import Contender, Round, Trial
+from twovox.models.evaluation.script import Script, Voice
+from twovox.models.evaluation.splits import Cast
 
 
 def rounds(plan: Plan, others: Cast, contenders: Sequence[Contender]) -> Iterator[Round]:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from dsp import Audio, PitchSettings, Progress, no_progress
-from models.evaluation import casting, references
-from models.evaluation.acoustics import Noise
-from models.evaluation.corpus import Clip
-from models.evaluation.script import Scene, Voice
+from twovox.dsp import Audio, PitchSettings, Progress, no_progress
+from twovox.models.evaluation import references, splits
+from twovox.models.evaluation.acoustics import Noise
+from twovox.models.evaluation.corpus import Clip
+from twovox.models.evaluation.script import Scene, Voice
 
 _PEAK = 0.9
 
@@ -24,7 +24,7 @@ def mix_files(
 ) -> tuple[Audio, np.ndarray]:
     """Return the files' first minute mixed, and each clean source's pitch as (frames, 2) Hz."""
     first, second = (Voice(path.stem, (Clip.of(path),)) for path in (target, interferer))
-    script = casting.mixed((first, second), tir_db)
+    script = splits.mixed((first, second), tir_db)
     if noise:
         script = replace(script, noises=((Noise(noise.stem, Clip.of(noise)), 0),), snr_db=snr_db)
     tracks: list[np.ndarray] = []

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Protocol
 
-from dsp import PitchSettings, asset_path
-from models.evaluation.plan import Plan
-from models.evaluation.rows import Tally
-from models.evaluation.script import Scene
-from models.identification import MIN_SPEECH_SECONDS, has_speech, nobody
-from models.method import Gallery, Method, Model
-from models.methods import METHODS
-from models.results import Identification, Options
+from twovox.dsp import PitchSettings, asset_path
+from twovox.models.evaluation.plan import Plan
+from twovox.models.evaluation.rows import Tally
+from twovox.models.evaluation.script import Scene
+from twovox.models.identification import MIN_SPEECH_SECONDS, has_speech, nobody
+from twovox.models.methods import METHODS
+from twovox.models.methods.protocol import Gallery, Method, Model
+from twovox.models.results import Identification, Options
 
 
 class Question(Protocol):

@@ -8,18 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from dsp import FRAME_RATE, PitchSettings, Progress, State, analyze
-from dsp.pitch.settings import TRACKERS
-from models.evaluation import acoustics, casting, plots, references
-from models.evaluation.corpus import Need, read_corpus
-from models.evaluation.naming import tracker_key
-from models.evaluation.plan import Plan
-from models.evaluation.report import Findings, Section, pivot
-from models.evaluation.rows import Row, Tally
-from models.evaluation.runner import Round, Runner, Trial
-from models.evaluation.script import Scene, Script
-from models.identification import stage
-from models.method import Gallery, Model
+from twovox.dsp import FRAME_RATE, PitchSettings, Progress, State, analyze, stage
+from twovox.dsp.pitch.settings import TRACKERS
+from twovox.models.evaluation import acoustics, plots, references, splits
+from twovox.models.evaluation.corpus import Need, read_corpus
+from twovox.models.evaluation.naming import tracker_key
+from twovox.models.evaluation.plan import Plan
+from twovox.models.evaluation.report import Findings, Section, pivot
+from twovox.models.evaluation.rows import Row, Tally
+from twovox.models.evaluation.runner import Round, Runner, Trial
+from twovox.models.evaluation.script import Scene, Script
+from twovox.models.methods.protocol import Gallery, Model
 
 SPEAKERS, TRIALS = 38, 200
 _SNR = 5
@@ -35,15 +34,15 @@ def run(plan: Plan, runner: Runner, progress: Progress) -> Findings:
     most, reading = plan.speakers or SPEAKERS, stage(progress, 0, 0.05)
     people = read_corpus(plan.corpus, Need(files=(1, 10)), notes.append, reading, most=most)
     voices, count = (
-        {person.name: casting.each_file(person) for person in people},
+        {person.name: splits.each_file(person) for person in people},
         plan.trials or TRIALS,
     )
-    pairs = casting.pairs(voices, plan.seed, count)
-    scripts = [("tir=0", casting.mixed(pair, 0)) for pair in pairs]
-    for number, voice in enumerate(casting.in_rotation(voices)[:count]):
+    pairs = splits.pairs(voices, plan.seed, count)
+    scripts = [("tir=0", splits.mixed(pair, 0)) for pair in pairs]
+    for number, voice in enumerate(splits.in_rotation(voices)[:count]):
         scripts.append(("one-voice", Script((voice,))))
         for noise in noises:
-            noisy = casting.in_noise(voice, None, [(noise, 0)], _SNR, plan.seed, number)
+            noisy = splits.in_noise(voice, None, [(noise, 0)], _SNR, plan.seed, number)
             scripts.append((f"one-voice/{noise.name}/snr={_SNR}", noisy))
     trials = [Trial(condition, script, _pitch_files(script)) for condition, script in scripts]
     rows = runner.run([Round({}, trials, trackers)], stage(progress, 0.05, 1))
@@ -58,7 +57,7 @@ def run(plan: Plan, runner: Runner, progress: Progress) -> Findings:
         )
     women = {person.name for person in people if person.sex == "f"}
     example = next((pair for pair in pairs if {voice.name for voice in pair} <= women), pairs[0])
-    sections = partial(_sections, rows, trackers, casting.mixed(example, 0))
+    sections = partial(_sections, rows, trackers, splits.mixed(example, 0))
     return Findings("Pitch tracking", rows, sections, {"speakers": str(len(people))}, notes)
 
 

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeVar
 
-from dsp import PitchSettings, TwovoxError
+from twovox.dsp import PitchSettings, TwovoxError
 
 Item = TypeVar("Item")
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from models.evaluation.report import Plot
-from models.evaluation.rows import Row
+from twovox.models.evaluation.report import Plot
+from twovox.models.evaluation.rows import Row
 
 COLOURS = ("#0072b2", "#e07b00", "#009e73", "#c4569a", "#3aa6e0", "#b8420a", "#8f8400", "#6f5bd0")
 """After Okabe and Ito, so that they stay distinct with any colour blindness."""

@@ -1,6 +1,6 @@
 """The figures that Zhang and Abdulla print in their tables 1 to 3."""
 
-from models.evaluation.report import Table
+from twovox.models.evaluation.report import Table
 
 CASES = ("factory", "destroyer", "both")
 _SNRS = (20, 10, 5)

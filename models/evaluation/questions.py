@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsp import FRAME_RATE, RATE, spans
-from dsp.frames import HOP
-from dsp.spans import Spans
-from models.evaluation.naming import Namer
-from models.evaluation.rows import Tally
-from models.evaluation.script import Scene, Voice
-from models.method import Gallery
-from models.results import Identification, Options
+from twovox.dsp import FRAME_RATE, RATE, spans
+from twovox.dsp.frames import HOP
+from twovox.dsp.spans import Spans
+from twovox.models.evaluation.naming import Namer
+from twovox.models.evaluation.rows import Tally
+from twovox.models.evaluation.script import Scene, Voice
+from twovox.models.methods.protocol import Gallery
+from twovox.models.results import Identification, Options
 
 CONFIDENCE_BINS = ((0, 60), (60, 85), (85, 95), (95, 100))
 _SPEECH_RANGE = 10 ** (-10 / 10)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dsp import FRAME_RATE, RATE, Audio, PitchSettings, TwovoxError, analyze
-from dsp.frames import HOP
-from models.evaluation.corpus import Clip
+from twovox.dsp import FRAME_RATE, RATE, Audio, PitchSettings, TwovoxError, analyze
+from twovox.dsp.frames import HOP
+from twovox.models.evaluation.corpus import Clip
 
 PRAAT_RANGE = (65, 500)
 _PRAAT_SHORTEST = RATE // 10

@@ -7,9 +7,9 @@ from html import escape
 from importlib.metadata import version
 from pathlib import Path
 
-from dsp import atomic
-from models.evaluation.plan import Plan
-from models.evaluation.rows import Row, write_csv
+from twovox.dsp import atomic
+from twovox.models.evaluation.plan import Plan
+from twovox.models.evaluation.rows import Row, write_csv
 
 _STYLE = """
 :root { color-scheme: light dark }

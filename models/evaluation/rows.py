@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dsp import atomic
-from dsp.annotations import csv_text
+from twovox.dsp import atomic
+from twovox.dsp.annotations import csv_text
 
 Tally = Mapping[str, tuple[float, float]]
 """What one trial adds to each measure: to its numerator, and to its denominator."""

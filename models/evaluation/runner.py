@@ -9,14 +9,13 @@ from typing import Any, Protocol, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
 
-from dsp import PitchSettings, Progress
-from models.evaluation.casting import Cast
-from models.evaluation.plan import Plan
-from models.evaluation.rows import Row, Tally, shares
-from models.evaluation.script import Scene, Script
-from models.evaluation.store import Store, fingerprint
-from models.identification import stage
-from models.method import Gallery, Model
+from twovox.dsp import PitchSettings, Progress, stage
+from twovox.models.evaluation.plan import Plan
+from twovox.models.evaluation.rows import Row, Tally, shares
+from twovox.models.evaluation.script import Scene, Script
+from twovox.models.evaluation.splits import Cast
+from twovox.models.evaluation.store import Store, fingerprint
+from twovox.models.methods.protocol import Gallery, Model
 
 Result = TypeVar("Result")
 
@@ -34,7 +33,7 @@ class Trial:
     """Further conditions that the trial counts towards."""
 
 
-class Enroller(Protocol):
+class Modeller(Protocol):
     @property
     def key(self) -> str:
         """Changes whenever earlier work would be stale."""
@@ -42,7 +41,7 @@ class Enroller(Protocol):
     def enroll(self, takes: Sequence[Scene]) -> Model: ...
 
 
-class Contender(Enroller, Protocol):
+class Contender(Modeller, Protocol):
     """Something whose answers are scored: a method, a variant of one, or a pitch tracker."""
 
     @property
@@ -83,16 +82,16 @@ class Runner:
         return rows
 
     def enroll(
-        self, cast: Cast, enrollers: Sequence[Enroller], progress: Progress
+        self, cast: Cast, modellers: Sequence[Modeller], progress: Progress
     ) -> list[dict[str, Model]]:
-        """Return each enroller's models by name: all of them, unless nothing is to be run."""
+        """Return each modeller's models by name: all of them, unless nothing is to be run."""
         keys = [
             {name: fingerprint(self._version, each.key, takes) for name, takes in cast.items()}
-            for each in enrollers
+            for each in modellers
         ]
         tasks = []
         for name, takes in cast.items():
-            pairs = zip(keys, enrollers, strict=True)
+            pairs = zip(keys, modellers, strict=True)
             if due := {own[name]: each for own, each in pairs if not self._store.model(own[name])}:
                 tasks.append(partial(_enroll, takes, due, self._plan.pitch))
         for models in self._in_parallel(tasks, progress):
@@ -164,10 +163,10 @@ class Runner:
 
 
 def _enroll(
-    takes: Sequence[Script], due: Mapping[str, Enroller], settings: PitchSettings
+    takes: Sequence[Script], due: Mapping[str, Modeller], settings: PitchSettings
 ) -> dict[str, Model]:
     scenes = [Scene(take, settings) for take in takes]
-    return {key: enroller.enroll(scenes) for key, enroller in due.items()}
+    return {key: modeller.enroll(scenes) for key, modeller in due.items()}
 
 
 def _judge(

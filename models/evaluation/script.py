@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from dsp import RATE, Audio, PitchSettings, Recording, scenes
-from dsp.spans import Excerpts, Spans
-from models.evaluation.acoustics import Noise, Room
-from models.evaluation.corpus import Clip
+from twovox.dsp import RATE, Audio, PitchSettings, Recording, scenes
+from twovox.dsp.spans import Excerpts, Spans
+from twovox.models.evaluation.acoustics import Noise, Room
+from twovox.models.evaluation.corpus import Clip
 
 Result = TypeVar("Result")
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dsp import TwovoxError
-from models.evaluation.rows import Tally
-from models.method import Model
+from twovox.dsp import TwovoxError
+from twovox.models.evaluation.rows import Tally
+from twovox.models.methods.protocol import Model
 
 _FORMAT = 1
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-import dsp
-from dsp import Audio, Frames, PitchSettings, Progress, TwovoxError, gtf_ica, no_progress
-from models.export.folder import provenance
+from twovox import dsp
+from twovox.dsp import Audio, Frames, PitchSettings, Progress, TwovoxError, gtf_ica, no_progress
+from twovox.models.export.folder import provenance
 
 MAX_SECONDS = 10
 

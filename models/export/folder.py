@@ -7,11 +7,19 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from dsp import Progress, Recording, TwovoxError, annotations, no_progress, write_audio
-from models.export import formats as writers
-from models.export import ledger
-from models.identification import identify_if_long_enough, stage
-from models.results import Identification
+from twovox.dsp import (
+    Progress,
+    Recording,
+    TwovoxError,
+    annotations,
+    no_progress,
+    stage,
+    write_audio,
+)
+from twovox.models.export import formats as writers
+from twovox.models.export import manifest
+from twovox.models.identification import identify_if_long_enough
+from twovox.models.results import Identification
 
 FORMATS = {
     "csv": "Pitches, states and talkers every 10 ms (CSV)",
@@ -51,7 +59,7 @@ def export(
         raise TwovoxError("There is nothing to export. Choose a stretch of 10 ms or more.")
     if result is None and not csv_only:
         result = identify_if_long_enough(recording, progress=stage(progress, 0.4, 0.8))
-    stem = stem or ledger.free_stems([source_path], folder, formats)[0]
+    stem = stem or manifest.free_stems([source_path], folder, formats)[0]
     files: dict[str, Callable[[Path], None]] = {}
     if "csv" in formats:
         files[".csv"] = partial(writers.write_csv, frames=frames, result=result)
@@ -59,9 +67,9 @@ def export(
         files |= _talker_files(recording, result, formats, stem, lambda _: progress(0.9))
     if result and paint and "png" in formats:
         files[".png"] = lambda path: paint(path, recording, result)
-    record, names = folder / f"{stem}{ledger.RECORD}", [stem + ending for ending in files]
+    record, names = folder / f"{stem}{manifest.RECORD}", [stem + ending for ending in files]
     settings = provenance(recording) | {"method": result and result.method, **(details or {})}
-    with ledger.recorded(record, source_path, names, settings):
+    with manifest.recorded(record, source_path, names, settings):
         for name, write in zip(names, files.values(), strict=True):
             write(folder / name)
     return [*(folder / name for name in names), record]
@@ -88,7 +96,7 @@ def _talker_files(
         yield ".rttm", partial(annotations.write_rttm, recording=stem, labels=turns)
     if "audacity" in formats:
         yield ".labels.txt", partial(annotations.write_audacity, labels=turns)
-    names = annotations.distinct(map(ledger.talker_in_file_name, result.labels.values()))
+    names = annotations.distinct(map(manifest.talker_in_file_name, result.labels.values()))
     for talker, name in zip(result.labels, names, strict=True):
         if "pitchtier" in formats:
             write = partial(writers.write_pitchtier, frames=frames, result=result, talker_id=talker)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dsp import FRAME_RATE, Frames, Source, State, annotations, atomic, spans
-from dsp.annotations import Label
-from models.results import Identification, Talker
+from twovox.dsp import FRAME_RATE, Frames, Source, State, annotations, atomic, spans
+from twovox.dsp.annotations import Label
+from twovox.models.results import Identification, Talker
 
 _ROWS_AT_ONCE = 10_000
 

@@ -12,9 +12,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from dsp import Audio, Progress, Recording
-from models.library.database import Database, LibraryError
-from models.method import Gallery, Method, Model
+from twovox.dsp import Audio, Progress, Recording
+from twovox.models.library.database import Database, LibraryError
+from twovox.models.methods.protocol import Gallery, Method, Model
 
 _SMALL_BYTES = 8192
 """Arrays up to this size stay in memory, so that enrolling one speaker rereads no one else's."""

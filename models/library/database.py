@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from dsp import TwovoxError
+from twovox.dsp import TwovoxError
 
 VERSION = 1
 APPLICATION_ID = int.from_bytes(b"2vox")

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import platformdirs
 
-from dsp import Audio, Progress, Recording, atomic, no_progress
-from models.library import lossless
-from models.library.cache import ModelCache
-from models.library.database import Database, LibraryError
-from models.method import Gallery, Method
+from twovox.dsp import Audio, Progress, Recording, atomic, no_progress
+from twovox.models.library import lossless
+from twovox.models.library.cache import ModelCache
+from twovox.models.library.database import Database, LibraryError
+from twovox.models.methods.protocol import Gallery, Method
 
 ENOUGH_SECONDS = 10.0
 """With less speech than this, a speaker is often missed."""

@@ -6,7 +6,7 @@ import io
 import numpy as np
 import soundfile
 
-from dsp import Audio, AudioError, Source
+from twovox.dsp import Audio, AudioError, Source
 
 MAX_TAKE_MINUTES = 30
 MAX_TAKE_SAMPLES = 200_000_000

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from dsp import asset_path
-from models.training import encoder, pitch, voices
-from models.training.material import Material
+from twovox.dsp import asset_path
+from twovox.models.training import encoder, pitch, voices
+from twovox.models.training.material import Material
 
 _TRAINERS: dict[str, Callable[[Material, int], dict[str, np.ndarray]]] = {
     "pitch": pitch.train,

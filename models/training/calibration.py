@@ -8,16 +8,16 @@ import numpy as np
 from scipy import optimize
 from sklearn.linear_model import LogisticRegression
 
-from dsp import RATE
-from dsp.ahead import side_by_side
-from models.method import Gallery
-from models.methods.auto import AutoMethod, passages
-from models.methods.auto.background import Background
-from models.methods.auto.band import WIDE
-from models.methods.auto.naming import Namer
-from models.methods.auto.voice import Voice
-from models.training.auditions import Performance, Troupe, one_studio
-from models.training.material import Material, change_speed
+from twovox.dsp import RATE
+from twovox.dsp.streaming.ahead import side_by_side
+from twovox.models.methods.auto import AutoMethod, passages
+from twovox.models.methods.auto.background import Background
+from twovox.models.methods.auto.band import WIDE
+from twovox.models.methods.auto.naming import Namer
+from twovox.models.methods.auto.voice import Voice
+from twovox.models.methods.protocol import Gallery
+from twovox.models.training.calibration_trials import Performance, Troupe, one_studio
+from twovox.models.training.material import Material, change_speed
 
 log = logging.getLogger(__name__)
 

@@ -11,16 +11,16 @@ from pathlib import Path
 import numpy as np
 import scipy
 
-from dsp import RATE, Audio, Recording, asset_path, scenes
-from models import gaussians
-from models.method import Gallery
-from models.methods import search
-from models.methods.cohort import Cohort, evidence
-from models.methods.gaussian import GaussianMethod
-from models.methods.gtf_ica import GtfIcaMethod
-from models.methods.mfcc import MfccMethod
-from models.methods.usable_mfcc import UsableMfccMethod
-from models.training.material import Material
+from twovox.dsp import RATE, Audio, Recording, asset_path, scenes
+from twovox.models.methods.papers import search
+from twovox.models.methods.papers.cohort import Cohort, evidence
+from twovox.models.methods.papers.gaussian import GaussianMethod
+from twovox.models.methods.papers.gtf_ica import GtfIcaMethod
+from twovox.models.methods.papers.mfcc import MfccMethod
+from twovox.models.methods.papers.usable_mfcc import UsableMfccMethod
+from twovox.models.methods.protocol import Gallery
+from twovox.models.scoring import diagonal_gmm
+from twovox.models.training.material import Material
 
 _COHORT_SIZE, _HELD_OUT = 64, 48
 _ENROLLED = 15 * RATE
@@ -38,7 +38,9 @@ def train(
     """Model each of ``members``, then calibrate on trials of the ``held_out`` speakers."""
     vectors = [method.training_vectors(take) for take in members]
     spread = np.concatenate(vectors).std(axis=0)
-    mixtures = [gaussians.fit(v, method.components, method.variance_floor, spread) for v in vectors]
+    mixtures = [
+        diagonal_gmm.fit(v, method.components, method.variance_floor, spread) for v in vectors
+    ]
     cohort = Cohort(method.model_key, spread, np.stack(mixtures), calibration=np.zeros(2))
     method = replace(method, own_cohort=cohort)
     gallery = Gallery.of({name: method.enroll([take]) for name, take in held_out.items()})

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dsp import MEL_CENTRES, RATE
-from dsp.spectrum import BANDS, MelSpectra
-from models.training import material as made
-from models.training.material import Chapter, Material
+from twovox.dsp import MEL_CENTRES, RATE
+from twovox.dsp.features.spectrum import BANDS, MelSpectra
+from twovox.models.training import material as made
+from twovox.models.training.material import Chapter, Material
 
 SPEEDS = (0.85, 0.92, 1.0, 1.08, 1.17, 1.28)
 """A reader played at another speed counts as another voice."""

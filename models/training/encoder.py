@@ -4,12 +4,12 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from dsp.spectrum import BANDS
-from models.methods.auto import encoder
-from models.methods.auto.encoder import Layer
-from models.training.crops import Crops
-from models.training.material import Material
-from models.training.optimise import minimise, random_matrix
+from twovox.dsp.features.spectrum import BANDS
+from twovox.models.methods.auto import encoder
+from twovox.models.methods.auto.encoder import Layer
+from twovox.models.training.crops import Crops
+from twovox.models.training.material import Material
+from twovox.models.training.optimise import minimise, random_matrix
 
 _BATCH = 64
 _SHORT_STEPS = 14

@@ -10,9 +10,9 @@ import soxr
 from parselmouth.praat import call, run
 from scipy import fft, signal
 
-from dsp import RATE, scenes
-from dsp.decoding import read_audio
-from dsp.files import find_audio
+from twovox.dsp import RATE, scenes
+from twovox.dsp.io.decoding import read_audio
+from twovox.dsp.io.files import find_audio
 
 TRAINING_NOISES = ("street", "rain")
 """The other recorded noises are kept for testing."""

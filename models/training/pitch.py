@@ -6,13 +6,13 @@ import numpy as np
 import parselmouth
 import torch
 
-from dsp import FRAME_RATE, RATE, Audio, conditioned, scenes
-from dsp.pitch import network
-from dsp.pitch.evidence import BINS_PER_OCTAVE, FEATURES, GRID, EvidenceStream
-from models.training import material as made
-from models.training.material import Chapter, Material
-from models.training.optimise import minimise, random_matrix
-from models.training.pitch_network import log_odds
+from twovox.dsp import FRAME_RATE, RATE, Audio, conditioned, scenes
+from twovox.dsp.pitch import network
+from twovox.dsp.pitch.evidence import BINS_PER_OCTAVE, FEATURES, GRID, EvidenceStream
+from twovox.models.training import material as made
+from twovox.models.training.material import Chapter, Material
+from twovox.models.training.optimise import minimise, random_matrix
+from twovox.models.training.pitch_network import log_odds
 
 _FRAMES = 4 * FRAME_RATE
 _SAMPLES = (_FRAMES + 10) * RATE // FRAME_RATE

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from types import ModuleType
 from typing import Any
 
-from dsp.pitch.network import LAYERS
+from twovox.dsp.pitch.network import LAYERS
 
 
 def log_odds(weights: Mapping[str, Any], features: Any, xp: ModuleType) -> tuple[Any, Any]:

@@ -6,16 +6,16 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from sklearn.mixture import GaussianMixture
 
-from dsp import RATE
-from dsp.spectrum import cosine_basis
-from models.methods.auto.background import Background
-from models.methods.auto.band import CONTEXT, POOLS, WIDE
-from models.methods.auto.levels import LEAST_POWER, to_levels
-from models.methods.auto.mixtures import regularised, whitening
-from models.methods.auto.voiceprints import frame_vectors, unit
-from models.training import calibration
-from models.training.crops import mel_power
-from models.training.material import Chapter, Material
+from twovox.dsp import RATE
+from twovox.dsp.features.spectrum import cosine_basis
+from twovox.models.methods.auto.background import Background
+from twovox.models.methods.auto.band import CONTEXT, POOLS, WIDE
+from twovox.models.methods.auto.levels import LEAST_POWER, to_levels
+from twovox.models.methods.auto.mixtures import regularised, whitening
+from twovox.models.methods.auto.voiceprints import frame_vectors, unit
+from twovox.models.training import calibration
+from twovox.models.training.crops import mel_power
+from twovox.models.training.material import Chapter, Material
 
 _SOUNDS, _DRAWS = 128, 32
 _SAMPLES_EACH = 15 * RATE

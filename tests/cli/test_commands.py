@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-import dsp
+from twovox import dsp
 
 
 def lines(run):
@@ -103,7 +103,7 @@ def test_every_format_with_no_display_also_of_silence_and_a_scrap(enrolled, demo
     dsp.write_audio(scrap := tmp_path / "scrap.wav", dsp.Audio(np.ones(9)))
     formats = "csv,textgrid,pitchtier,rttm,audacity,usable-wav,png"
     options = ("--out", tmp_path / "out", "--format", formats, "--library", enrolled.path)
-    run = process("-m", "cli", "analyze", demo / "scene.flac", silent, scrap, *options)
+    run = process("-m", "twovox", "analyze", demo / "scene.flac", silent, scrap, *options)
     assert run.returncode == 0, run.stderr
     shared = ["csv", "TextGrid", "rttm", "labels.txt", "png", "twovox.json"]
     own = [f"{name}.{end}" for name in ("Cori", "John") for end in ("PitchTier", "usable.wav")]
@@ -167,7 +167,7 @@ def test_misuse_is_explained(twovox, demo, tmp_path, monkeypatch, command, statu
 
 
 def test_help_imports_nothing_heavy():
-    run = process("-X", "importtime", "-m", "cli", "--help")
+    run = process("-X", "importtime", "-m", "twovox", "--help")
     assert "identify" in run.stdout
     assert not {"numpy", "PySide6", "rich"} & set(run.stderr.split())
 
@@ -175,7 +175,7 @@ def test_help_imports_nothing_heavy():
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display")
 @pytest.mark.parametrize("environment", [{}, {"QT_QPA_PLATFORM": "xcb"}])
 def test_with_no_display_the_window_points_to_the_other_commands(environment):
-    run = process("-m", "cli", "--demo", **environment)
+    run = process("-m", "twovox", "--demo", **environment)
     assert run.returncode == 1
     assert "display" in run.stderr
     assert "identify" in run.stderr

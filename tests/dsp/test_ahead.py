@@ -3,7 +3,7 @@ from itertools import count, islice
 
 import pytest
 
-from dsp.ahead import side_by_side
+from twovox.dsp.streaming.ahead import side_by_side
 
 
 def test_results_keep_their_order_when_later_work_ends_first(monkeypatch):

@@ -11,9 +11,9 @@ import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import dsp
-from dsp import RATE, Analyzer, Audio, Frames, PitchSettings, State, analyze, scenes
-from dsp.spectrum import stokes
+from twovox import dsp
+from twovox.dsp import RATE, Analyzer, Audio, Frames, PitchSettings, State, analyze, scenes
+from twovox.dsp.features.spectrum import stokes
 
 TRACKERS = ["auto", "paper"]
 

@@ -2,8 +2,8 @@ import parselmouth
 import pytest
 from parselmouth.praat import call
 
-from dsp import TwovoxError
-from dsp.annotations import Label, distinct, read_labels
+from twovox.dsp import TwovoxError
+from twovox.dsp.annotations import Label, distinct, read_labels
 
 RTTM = "SPEAKER {} 1 {} 1.25 <NA> <NA> {} <NA> <NA>\n"
 

@@ -6,20 +6,20 @@ import numpy as np
 import pytest
 import soundfile
 
-from dsp import Audio, AudioError
-from dsp.capture import Microphone, MicrophoneError, Replay
-from dsp.devices import Device, choose_device, input_devices
-from dsp.meter import CLIPPED, NO_SIGNAL, ONE_MICROPHONE, Meter
-from dsp.recorder import GAPS, Recorder
-from dsp.take import Take
 from tests.virtual_sound import RATE, wait_until
+from twovox.dsp import Audio, AudioError
+from twovox.dsp.realtime.capture import Microphone, MicrophoneError, Replay
+from twovox.dsp.realtime.devices import Device, choose_device, input_devices
+from twovox.dsp.realtime.meter import CLIPPED, NO_SIGNAL, ONE_MICROPHONE, Meter
+from twovox.dsp.realtime.recorder import GAPS, Recorder
+from twovox.dsp.realtime.take import TakeFile
 
 NOISE = np.random.default_rng(0).integers(-9000, 9000, (RATE // 2, 2)) / 2**15
 
 
 def start_recording(path, channels=None, **options):
     microphone = Microphone(choose_device(input_devices()), channels)
-    recorder = Recorder(microphone, Take(path, microphone.rate, microphone.channels), **options)
+    recorder = Recorder(microphone, TakeFile(path, microphone.rate, microphone.channels), **options)
     recorder.start()
     wait_until(lambda: recorder.meter.seconds or recorder.error)
     return recorder

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import soundfile
 
-import dsp
 from tests.encoding import encode
+from twovox import dsp
 
 pytestmark = pytest.mark.filterwarnings("error")
 

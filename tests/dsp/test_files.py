@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import dsp
-from dsp import spans
+from twovox import dsp
+from twovox.dsp import spans
 
 
 def test_folders_are_searched_at_any_depth_for_audio_only(tmp_path):

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.decomposition import fastica
 
-import dsp
-from dsp import gtf_ica
-from dsp.gammatone import GammatoneBank
-from dsp.gtf_ica.ica import rotate
-from dsp.gtf_ica.level import AFTER, SpeechLevel
+from twovox import dsp
+from twovox.dsp import gtf_ica
+from twovox.dsp.features.gammatone import GammatoneBank
+from twovox.dsp.gtf_ica.ica import rotate
+from twovox.dsp.gtf_ica.level import AFTER, SpeechLevel
 
 
 @pytest.fixture(scope="module")

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from dsp import RATE, asset_path
-from dsp.gammatone import GammatoneBank, bandwidths, erb_centres
-from dsp.pitch import paper
-from dsp.pitch.correlogram import Correlator
-from dsp.pitch.decoder import LAG, Decoder, Dynamics, Observations, keep_columns
-from dsp.pitch.evidence import FEATURES, GRID, cubic_taps
-from dsp.pitch.network import CONTEXT, Network
-from dsp.pitch.periphery import Periphery
-from dsp.pitch.tile import TILE
-from models.training.pitch_network import log_odds
+from twovox.dsp import RATE, asset_path
+from twovox.dsp.features.gammatone import GammatoneBank, bandwidths, erb_centres
+from twovox.dsp.pitch import paper
+from twovox.dsp.pitch.correlogram import Correlator
+from twovox.dsp.pitch.decoder import LAG, Decoder, Dynamics, Observations, keep_columns
+from twovox.dsp.pitch.evidence import FEATURES, GRID, cubic_taps
+from twovox.dsp.pitch.network import CONTEXT, Network
+from twovox.dsp.pitch.periphery import Periphery
+from twovox.dsp.pitch.tile import TILE
+from twovox.models.training.pitch_network import log_odds
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from dsp import Audio
-from dsp.devices import input_devices
-from dsp.playback import Hum, Player
 from tests.virtual_sound import RATE, wait_until
+from twovox.dsp import Audio
+from twovox.dsp.realtime.devices import input_devices
+from twovox.dsp.realtime.playback import Hum, Player
 
 NOISE = np.random.default_rng(0).uniform(0.1, 0.5, (2 * RATE, 2)).astype(np.float32)
 FADE = 90

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dsp import scenes
-from dsp.errors import AudioError
+from twovox.dsp import scenes
+from twovox.dsp.errors import AudioError
 
 
 def hiss(length, seed=0):

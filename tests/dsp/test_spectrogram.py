@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from dsp import Audio
-from dsp.spectrogram import spectrogram
+from twovox.dsp import Audio
+from twovox.dsp.features.spectrogram import spectrogram
 
 
 @pytest.mark.parametrize("rate", [8000, 44_100])

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from dsp import AudioError, read_audio
-from dsp.take import Take
+from twovox.dsp import AudioError, read_audio
+from twovox.dsp.realtime.take import TakeFile
 
 
 @given(st.lists(arrays(np.float32, st.tuples(st.integers(1, 50), st.just(2))), min_size=1))
 def test_an_open_take_always_reads_back_as_write_said(tmp_path_factory, blocks):
-    take = Take(tmp_path_factory.mktemp("take") / "take.wav", 48_000, 2)
+    take = TakeFile(tmp_path_factory.mktemp("take") / "take.wav", 48_000, 2)
     stored = np.concatenate([take.write(block) for block in blocks])
     np.testing.assert_array_equal(soundfile.read(take.path, always_2d=True)[0], stored)
     np.testing.assert_array_equal(read_audio(take.path).samples, stored)
@@ -24,17 +24,17 @@ def test_an_open_take_always_reads_back_as_write_said(tmp_path_factory, blocks):
 
 
 def test_a_take_is_private_and_replaces_nothing(tmp_path):
-    take = Take(tmp_path / "take.wav", 16_000, 1)
+    take = TakeFile(tmp_path / "take.wav", 16_000, 1)
     take.write(np.ones((10, 1)) / 2)
     take.close()
     assert os.name == "nt" or stat.S_IMODE(take.path.stat().st_mode) == 0o600
     with pytest.raises(AudioError, match="exists already"):
-        Take(take.path, 16_000, 1)
+        TakeFile(take.path, 16_000, 1)
     assert soundfile.info(take.path).frames == 10
 
 
 def test_a_take_grows_past_4_gib(tmp_path):
-    take = Take(tmp_path / "take.wav", 48_000, 2)
+    take = TakeFile(tmp_path / "take.wav", 48_000, 2)
     take.write(np.zeros((10, 2)))
     assert take.path.read_bytes().startswith(b"RIFF")
     # Seeking leaves a hole in the file, which stands in for four hours of silence.

@@ -9,8 +9,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
-from gui import theme
-from gui.jobs import Jobs
+from twovox.gui.control.jobs import Jobs
+from twovox.gui.widgets import theme
 
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE_MS = 180_000
@@ -121,7 +121,7 @@ class User:
 @pytest.fixture
 def launch(qtbot, library):
     """Return a function that shows a window, by default on a library of the demo's voices."""
-    from gui.window import Window
+    from twovox.gui.shell.window import Window
 
     users = []
 

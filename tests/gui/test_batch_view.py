@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from models import batch
-from models.project import load_project
 from tests.gui.dialogs import click_and_pick, click_row, column
+from twovox.models import batch
+from twovox.models.project import load_project
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def folder(demo, tmp_path):
 
 
 def test_a_dropped_folder_fills_a_table_that_sorts_opens_and_saves(launch, folder, monkeypatch):
-    monkeypatch.setattr("gui.dialogs.batch._ROWS_AT_ONCE", 3)
+    monkeypatch.setattr("twovox.gui.dialogs.batch._ROWS_AT_ONCE", 3)
     user = launch()
     user.drop(folder)
     view = user.window.tools.batch

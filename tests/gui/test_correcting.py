@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
-from dsp import State, spans
+from twovox.dsp import State, spans
 
 
 def speech(user, label, start, end):

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-import dsp
-from dsp import gtf_ica
-from gui.document import Document, Phase
-from gui.panels.gtf_ica import GtfPanel
-from gui.roster import Roster
-from gui.storage import AudioStore
+from twovox import dsp
+from twovox.dsp import gtf_ica
+from twovox.gui.panels.gtf_ica import GtfPanel
+from twovox.gui.state.document import Document, Phase
+from twovox.gui.state.roster import Roster
+from twovox.gui.state.storage import AudioStore
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from PySide6.QtGui import QAction, QColor, QImage, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-import dsp
-from dsp.playback import Hum
-from gui import theme
-from gui.dialogs.help import KeySheet
+from twovox import dsp
+from twovox.dsp.realtime.playback import Hum
+from twovox.gui.dialogs.help import KeySheet
+from twovox.gui.widgets import theme
 
 SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 PIXEL = 0.02
@@ -147,7 +147,7 @@ class Loudspeaker:
 @pytest.fixture
 def loudspeaker(monkeypatch):
     loudspeaker = Loudspeaker()
-    monkeypatch.setattr("gui.playback.Player", lambda: loudspeaker)
+    monkeypatch.setattr("twovox.gui.control.playback.Player", lambda: loudspeaker)
     return loudspeaker
 
 

@@ -1,6 +1,6 @@
 import threading
 
-from dsp import TwovoxError
+from twovox.dsp import TwovoxError
 
 
 def test_work_runs_on_a_worker_and_its_result_arrives_on_the_gui_thread(jobs, qtbot):

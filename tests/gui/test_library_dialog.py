@@ -3,8 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from models import Library
 from tests.gui.dialogs import click_and_pick, click_row, column
+from twovox.models import Library
 
 
 @pytest.fixture

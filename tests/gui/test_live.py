@@ -15,11 +15,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QToolBar
 
-import dsp
-from gui.document import Phase
-from gui.live import session
-from gui.storage import FrameStore
 from tests.virtual_sound import wait_until
+from twovox import dsp
+from twovox.gui.live import session
+from twovox.gui.state.document import Phase
+from twovox.gui.state.storage import FrameStore
 
 
 @pytest.fixture
@@ -250,7 +250,7 @@ RECORDING_WINDOW = """
 import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
-from gui.app import start
+from twovox.gui.shell.app import start
 
 app = QApplication()
 window = start(app)

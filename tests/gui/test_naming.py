@@ -3,7 +3,7 @@ import shutil
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QListWidget
 
-import models
+from twovox import models
 
 AWKWARD = '=<b>Zoë & "ʃ"'
 

@@ -9,13 +9,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
-import dsp
-import gui
-import models
-from gui import theme
-from gui.control import loader
-from gui.document import Phase
-from gui.lanes.lane import GUTTER, MARGIN
+from twovox import dsp, gui, models
+from twovox.gui.control import loader
+from twovox.gui.lanes.lane import GUTTER, MARGIN
+from twovox.gui.state.document import Phase
+from twovox.gui.widgets import theme
 
 
 def test_the_demo_names_both_talkers_without_touching_the_users_library(launch, scene, tmp_path):
@@ -194,16 +192,17 @@ def test_a_dropped_folder_gives_a_table_whose_rows_open_their_files(launch, demo
 
 def test_the_command_opens_a_window_that_quits_cleanly(scene):
     script = f"""
-import cli, gui.app
+from twovox import cli
+from twovox.gui.shell import app
 from PySide6.QtCore import QTimer
 
-def start(*arguments, real=gui.app.start):
+def start(*arguments, real=app.start):
     window = real(*arguments)
     window.document.grew.connect(lambda: print(window.windowTitle()))
     window.document.grew.connect(lambda: QTimer.singleShot(0, window.close))
     return window
 
-gui.app.start = start
+app.start = start
 cli.main([{str(scene)!r}])
 """
     done = subprocess.run(

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import dsp
-from gui.storage import AudioStore, FrameStore, Pyramid
+from twovox import dsp
+from twovox.gui.state.storage import AudioStore, FrameStore, Pyramid
 
 cuts = st.lists(st.integers(0, 20_000), max_size=6).map(sorted)
 SAMPLES = np.random.default_rng(0).normal(size=(20_000, 2)).astype(np.float32)

@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-import dsp
-from gui.dialogs.evaluate import EvaluateDialog
-from gui.dialogs.mix import MixDialog
+from twovox import dsp
+from twovox.gui.dialogs.evaluate import EvaluateDialog
+from twovox.gui.dialogs.mix import MixDialog
 
 PATIENCE_MS = 180_000
 

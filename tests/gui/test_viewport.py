@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gui.units import clock
-from gui.viewport import NARROWEST, Viewport
+from twovox.gui.state.viewport import NARROWEST, Viewport
+from twovox.gui.widgets.units import clock
 
 times = st.floats(-200, 200)
 moves = st.one_of(

@@ -10,15 +10,14 @@ import soxr
 from hypothesis import given
 from hypothesis import strategies as st
 
-import dsp
-import models
-from dsp import RATE, Audio, Recording, scenes
-from dsp.frames import runs
-from models.method import Gallery
-from models.methods.auto import AutoMethod, link_voiceprints, method, passages
-from models.methods.auto.band import WIDE
-from models.methods.auto.direction import ONE_SEAT, Directions, unshaded_power
-from models.results import Options
+from twovox import dsp, models
+from twovox.dsp import RATE, Audio, Recording, scenes
+from twovox.dsp.frames import runs
+from twovox.models.methods.auto import AutoMethod, link_voiceprints, method, passages
+from twovox.models.methods.auto.band import WIDE
+from twovox.models.methods.auto.direction import ONE_SEAT, Directions, unshaded_power
+from twovox.models.methods.protocol import Gallery
+from twovox.models.results import Options
 
 NAMES = ["Cori", "John", "LJSpeech"]
 AUTO = AutoMethod()

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.methods.auto import encoder
-from models.methods.auto.background import shipped
-from models.methods.auto.band import WIDE
-from models.methods.auto.voiceprints import frame_vectors
+from twovox.models.methods.auto import encoder
+from twovox.models.methods.auto.background import shipped
+from twovox.models.methods.auto.band import WIDE
+from twovox.models.methods.auto.voiceprints import frame_vectors
 
 
 @pytest.mark.parametrize("layer", encoder.SPECTRAL + encoder.TEMPORAL)

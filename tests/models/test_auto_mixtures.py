@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from models.methods.auto.band import TELEPHONE, WIDE
-from models.methods.auto.levels import to_levels, to_power
-from models.methods.auto.mixtures import Mixtures, evidence, whitening
-from models.methods.auto.overlap import Overlap
-from models.methods.auto.speaker import Spectra
+from twovox.models.methods.auto.band import TELEPHONE, WIDE
+from twovox.models.methods.auto.levels import to_levels, to_power
+from twovox.models.methods.auto.mixtures import Mixtures, evidence, whitening
+from twovox.models.methods.auto.overlap import Overlap
+from twovox.models.methods.auto.speaker import Spectra
 
 POOLS, SPEAKERS = 5, 4
 seeds = st.integers(0, 999)

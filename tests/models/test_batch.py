@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-import dsp
-from models import batch, identify, workers
-from models.edits import NameTalker, Reassign, Unvoice
-from models.project import Project, save_project
+from twovox import dsp
+from twovox.models import batch, identify, workers
+from twovox.models.edits import NameTalker, Reassign, Unvoice
+from twovox.models.project import Project, save_project
 
 
 @pytest.fixture

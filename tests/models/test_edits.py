@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsp import State, spans
-from models import talker_statistics
-from models.edits import (
+from tests.made import duet
+from twovox.dsp import State, spans
+from twovox.models import talker_statistics
+from twovox.models.edits import (
     ChoosePitch,
     MarkUnusable,
     MoveEdges,
@@ -19,7 +20,6 @@ from models.edits import (
     carry_over,
     evidence,
 )
-from tests.made import duet
 
 
 @pytest.fixture(scope="module")

@@ -3,10 +3,9 @@ import shutil
 import numpy as np
 import pytest
 
-import dsp
-import models
-from dsp.annotations import Label
-from models import Library, Options
+from twovox import dsp, models
+from twovox.dsp.annotations import Label
+from twovox.models import Library, Options
 
 
 def clip(demo, name):

@@ -5,14 +5,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-import dsp
-from dsp import scenes
-from models import Identification, Library, Talker
-from models.evaluation import Plan, casting, evaluate, find, pitch, questions, references, rows
-from models.evaluation.corpus import Clip, Need, Person, read_corpus
-from models.evaluation.script import Scene, Script, Voice
-from models.evaluation.sexes import read_sexes
-from models.method import Gallery
+from twovox import dsp
+from twovox.dsp import scenes
+from twovox.models import Identification, Library, Talker
+from twovox.models.evaluation import (
+    Plan,
+    evaluate,
+    find,
+    pitch,
+    questions,
+    references,
+    rows,
+    splits,
+)
+from twovox.models.evaluation.corpus import Clip, Need, Person, read_corpus
+from twovox.models.evaluation.script import Scene, Script, Voice
+from twovox.models.evaluation.sexes import read_sexes
+from twovox.models.methods.protocol import Gallery
 
 NAN = np.nan
 NAMES = ("Cori", "John", "LJSpeech")
@@ -205,7 +214,7 @@ def test_turns_count_missed_speech_and_time_named_outside_the_turn(tmp_path):
 @pytest.mark.parametrize("lengths", [[60], [3.2] * 10, [14, 2, 9], [19, 2]])
 def test_tests_never_share_a_sample_with_the_enrollment(lengths, tmp_path):
     clips = tuple(Clip(tmp_path / str(n), int(s * dsp.RATE), 0) for n, s in enumerate(lengths))
-    split = casting.Split([Person("A", clips)])
+    split = splits.Split([Person("A", clips)])
 
     def span(voice):
         return np.add(voice.spans[0], sum(lengths[: clips.index(voice.clips[0])]))
@@ -217,9 +226,9 @@ def test_tests_never_share_a_sample_with_the_enrollment(lengths, tmp_path):
 
 def test_more_trials_extend_the_same_pairs():
     tests = {name: [Voice(name, (), onset=n) for n in range(5)] for name in map(str, range(38))}
-    everyone = casting.pairs(tests, 0, None)
+    everyone = splits.pairs(tests, 0, None)
     assert len({(a.name, b.name) for a, b in everyone}) == 1406
-    assert casting.pairs(tests, 0, 9) == everyone[:9] != casting.pairs(tests, 1, 9)
+    assert splits.pairs(tests, 0, 9) == everyone[:9] != splits.pairs(tests, 1, 9)
 
 
 def test_intervals_are_wilsons_for_right_or_wrong():

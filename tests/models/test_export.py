@@ -9,10 +9,10 @@ import pytest
 from parselmouth.praat import call
 from pyannote.database.util import load_rttm
 
-import dsp
-from dsp.annotations import read_labels
-from models.export import FORMATS, export, export_arrays, free_stems
 from tests.made import duet
+from twovox import dsp
+from twovox.dsp.annotations import read_labels
+from twovox.models.export import FORMATS, export, export_arrays, free_stems
 
 ODD_NAMES = [
     ("Zoë ʃə", "Zoë_ʃə"),

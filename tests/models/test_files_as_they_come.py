@@ -5,9 +5,8 @@ import pytest
 import soundfile
 import soxr
 
-import dsp
-import models
 from tests.encoding import encode
+from twovox import dsp, models
 
 RATE = 16_000
 

@@ -11,11 +11,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import dsp
-import models
-from models import Library, LibraryError
-from models.library import library as library_module
-from models.library import lossless
+from twovox import dsp, models
+from twovox.models import Library, LibraryError
+from twovox.models.library import library as library_module
+from twovox.models.library import lossless
 
 
 def take(seed, rate=16_000, channels=1, bits=None, seconds=0.3):
@@ -219,7 +218,7 @@ def test_the_limits_refuse_and_change_nothing(small, monkeypatch):
 
 WRITER = """
 import sys, dsp, models, numpy as np
-from models.library import library
+from twovox.models.library import library
 path, name, count, stall = sys.argv[1:]
 if stall == "yes":
     library._takes_changed = lambda *_: (print("mid-transaction", flush=True), input())
@@ -261,7 +260,7 @@ def test_two_programs_and_two_threads_write_a_new_library_at_once(tmp_path):
 
 
 def test_a_version_1_library_still_names_its_speakers(demo, tmp_path):
-    old = Library(shutil.copy(Path(__file__).with_name("library-v1.db"), tmp_path))
+    old = Library(shutil.copy(Path(__file__).parent / "released" / "library-1.db", tmp_path))
     assert sql(old.path, "PRAGMA user_version") == [(1,)]
     for name in ("Cori", "John"):
         clip = dsp.AudioFile(demo / "test" / f"{name}.flac")

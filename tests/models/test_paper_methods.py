@@ -9,13 +9,15 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 from scipy.stats import norm
 
-import dsp
-from dsp import gtf_ica, spans
-from dsp.mfcc import log_mel, mfcc
-from models import METHODS, Options, gaussians
-from models.method import Gallery
-from models.methods import search, timeline
-from models.methods.gtf_ica import MONO_NOTE, GtfIcaMethod
+from twovox import dsp
+from twovox.dsp import gtf_ica, spans
+from twovox.dsp.features.mfcc import log_mel, mfcc
+from twovox.models import METHODS, Options
+from twovox.models.diarization import pitch_assignment
+from twovox.models.methods.papers import search
+from twovox.models.methods.papers.gtf_ica import MONO_NOTE, GtfIcaMethod
+from twovox.models.methods.protocol import Gallery
+from twovox.models.scoring import diagonal_gmm
 
 NAMES = ("Cori", "John", "LJSpeech")
 each_method = pytest.mark.parametrize(
@@ -119,15 +121,15 @@ def test_likelihoods_are_those_of_the_distribution_that_was_fitted():
     rng = np.random.default_rng(0)
     means, deviations = np.array([[-8.0, 30], [8, -30]]), np.array([1.0, 5.0])
     vectors = means[rng.integers(2, size=8000)] + deviations * rng.standard_normal((8000, 2))
-    mixture = gaussians.fit(vectors, 2, 1e-6, vectors.std(axis=0))
+    mixture = diagonal_gmm.fit(vectors, 2, 1e-6, vectors.std(axis=0))
     each = logsumexp(norm.logpdf(vectors[:, None], means, deviations).sum(axis=2), 1, b=0.5)
     starts = np.array([0, 100, 5000])
-    found = gaussians.log_likelihoods(vectors, np.stack([mixture] * 200), starts)
+    found = diagonal_gmm.log_likelihoods(vectors, np.stack([mixture] * 200), starts)
     np.testing.assert_allclose(found[:, -1], np.add.reduceat(each, starts), rtol=0.01)
 
 
 def test_a_mixture_of_one_frame_has_the_usual_shape():
-    assert gaussians.fit(np.ones((1, 3)), 16, 0.1, np.ones(3)).shape == (16, 7)
+    assert diagonal_gmm.fit(np.ones((1, 3)), 16, 0.1, np.ones(3)).shape == (16, 7)
 
 
 @given(st.integers(0, 10_000))
@@ -150,5 +152,5 @@ def test_a_contour_keeps_its_talker_through_an_overlap():
     f0[:5, 0], f0[3:, 1] = 100, 200
     state = np.isfinite(f0).sum(axis=1) + 1
     frames = replace(heard("test/Cori").frames[:9], f0=f0, state=state)
-    owners = timeline.pitch_owners(frames, np.array([2, 0, 0, 0, 0, 0, 0, 0, 1]))
+    owners = pitch_assignment.pitch_owners(frames, np.array([2, 0, 0, 0, 0, 0, 0, 0, 1]))
     assert owners.T.tolist() == [[2] * 5 + [0] * 4, [0] * 3 + [1] * 6]

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dsp import PitchSettings, TwovoxError
-from dsp.annotations import Label
-from models import edits
-from models.project import Project, load_project, save_project
 from tests.made import duet
+from twovox.dsp import PitchSettings, TwovoxError
+from twovox.dsp.annotations import Label
+from twovox.models import edits
+from twovox.models.project import Project, load_project, save_project
 
 EDITS = (
     edits.Unvoice(np.float64(0.1), 0.2),

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dsp import Audio, analyze
-from models import Identification, Match, Talker
-from models.rolling import Rolling
+from twovox.dsp import Audio, analyze
+from twovox.models import Identification, Match, Talker
+from twovox.models.diarization.online import Rolling
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ in that noise, and `hearing` finds one or two voices in each passage, by `direct
 talkers, `naming` weighs each talker's evidence, and `turns` says when they speak.
 """
 
-from models.methods.auto.linking import link_voiceprints
-from models.methods.auto.method import AutoMethod
+from twovox.models.methods.auto.linking import link_voiceprints
+from twovox.models.methods.auto.method import AutoMethod
 
 __all__ = ["AutoMethod", "link_voiceprints"]

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from dsp import asset_path
-from models.methods.auto.levels import to_power
+from twovox.dsp import asset_path
+from twovox.models.methods.auto.levels import to_power
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsp import MEL_CENTRES
-from dsp.spectrum import BANDS
+from twovox.dsp import MEL_CENTRES
+from twovox.dsp.features.spectrum import BANDS
 
 CONTEXT = 2
 POOLS = BANDS // 2

@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from dsp.spectrum import stokes
-from models.methods.auto.passages import Passage, smooth
+from twovox.dsp.features.spectrum import stokes
+from twovox.models.methods.auto.passages import Passage, smooth
 
 ONE_SEAT = 0.35
 """The `gap` to which a single talker's echoes often stray."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from dsp.spectrum import cosine_basis
+from twovox.dsp.features.spectrum import cosine_basis
 
 
 class Layer(NamedTuple):

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from models.methods.auto.background import Background
-from models.methods.auto.direction import Directions, unshaded_power
-from models.methods.auto.naming import worth
-from models.methods.auto.overlap import Overlap
-from models.methods.auto.passages import Passage, smooth
-from models.methods.auto.scene import Scene
-from models.methods.auto.splitting import Split, best_split, signs_of_two
-from models.methods.auto.voice import Voice
-from models.methods.auto.voiceprints import frame_vectors, voiceprint
+from twovox.models.methods.auto.background import Background
+from twovox.models.methods.auto.direction import Directions, unshaded_power
+from twovox.models.methods.auto.naming import worth
+from twovox.models.methods.auto.overlap import Overlap
+from twovox.models.methods.auto.passages import Passage, smooth
+from twovox.models.methods.auto.scene import Scene
+from twovox.models.methods.auto.splitting import Split, best_split, signs_of_two
+from twovox.models.methods.auto.voice import Voice
+from twovox.models.methods.auto.voiceprints import frame_vectors, voiceprint
 
 _LEAST_FRAMES = 25
 _TWO_SEATS = 0.42

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsp import FRAME_RATE
-from models.methods.auto.direction import ONE_SEAT, gap
-from models.methods.auto.naming import Namer
-from models.methods.auto.voice import Voice
-from models.methods.auto.voiceprints import reliability, unit, voiceprint
+from twovox.dsp import FRAME_RATE
+from twovox.models.methods.auto.direction import ONE_SEAT, gap
+from twovox.models.methods.auto.naming import Namer
+from twovox.models.methods.auto.voice import Voice
+from twovox.models.methods.auto.voiceprints import reliability, unit, voiceprint
 
 _SAME_TALKER = 0.58
 _SAME_PERSON = 0.68

@@ -7,20 +7,20 @@ from functools import cached_property
 
 import numpy as np
 
-from dsp import FRAME_RATE, Frames, Progress, Recording, no_progress
-from dsp.ahead import side_by_side
-from models.method import Gallery, Model
-from models.methods.auto import encoder, passages, speaker, turns
-from models.methods.auto.background import Background, shipped
-from models.methods.auto.band import TELEPHONE, WIDE, Band, lacks_treble
-from models.methods.auto.hearing import Hearing
-from models.methods.auto.linking import Talkers
-from models.methods.auto.naming import Namer
-from models.methods.auto.passages import Passage, smooth
-from models.methods.auto.scene import Scene
-from models.methods.auto.voice import Voice
-from models.methods.auto.voiceprints import voiceprint
-from models.results import Identification, Match, Options, Talker
+from twovox.dsp import FRAME_RATE, Frames, Progress, Recording, no_progress
+from twovox.dsp.streaming.ahead import side_by_side
+from twovox.models.methods.auto import encoder, passages, speaker, turns
+from twovox.models.methods.auto.background import Background, shipped
+from twovox.models.methods.auto.band import TELEPHONE, WIDE, Band, lacks_treble
+from twovox.models.methods.auto.hearing import Hearing
+from twovox.models.methods.auto.linking import Talkers
+from twovox.models.methods.auto.naming import Namer
+from twovox.models.methods.auto.passages import Passage, smooth
+from twovox.models.methods.auto.scene import Scene
+from twovox.models.methods.auto.voice import Voice
+from twovox.models.methods.auto.voiceprints import voiceprint
+from twovox.models.methods.protocol import Gallery, Model
+from twovox.models.results import Identification, Match, Options, Talker
 
 SHORTLIST = 40
 """Models of the scene are built for this many speakers, however many are enrolled."""

@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from dsp.kernel import kernel
-from dsp.spectrum import cosine_basis
+from twovox.dsp.features.spectrum import cosine_basis
+from twovox.dsp.kernel import kernel
 
 GENERAL = -1
 """The last speaker of `Mixtures` is a voice in general."""

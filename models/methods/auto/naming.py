@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from dsp import FRAME_RATE
-from models.methods.auto.background import Background
-from models.methods.auto.voice import Voice
-from models.methods.auto.voiceprints import reliability, voiceprint
+from twovox.dsp import FRAME_RATE
+from twovox.models.methods.auto.background import Background
+from twovox.models.methods.auto.voice import Voice
+from twovox.models.methods.auto.voiceprints import reliability, voiceprint
 
 _PASSAGE_SECONDS, _CONVINCING_SECONDS = 4.0, 12.0
 """More speech than that is no more convincing: the doubt left is about the day and the room."""

@@ -6,9 +6,9 @@ likeliest few, and only those are worked out in full for the pairs of speakers i
 
 import numpy as np
 
-from dsp.kernel import kernel
-from dsp.spectrum import cosine_basis
-from models.methods.auto.mixtures import (
+from twovox.dsp.features.spectrum import cosine_basis
+from twovox.dsp.kernel import kernel
+from twovox.models.methods.auto.mixtures import (
     GENERAL,
     Mixtures,
     covariance_of_sum,

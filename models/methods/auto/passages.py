@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsp import FRAME_RATE, Frames
-from dsp.frames import runs, widen
-from dsp.level import DIGITAL_SILENCE_DB
-from models.methods.auto.background import Background
-from models.methods.auto.band import Band
-from models.methods.auto.voiceprints import frame_vectors
+from twovox.dsp import FRAME_RATE, Frames
+from twovox.dsp.features.level import DIGITAL_SILENCE_DB
+from twovox.dsp.frames import runs, widen
+from twovox.models.methods.auto.background import Background
+from twovox.models.methods.auto.band import Band
+from twovox.models.methods.auto.voiceprints import frame_vectors
 
 _LONGEST = int(4.2 * FRAME_RATE)
 _SHORTEST_CUT = int(1.2 * FRAME_RATE)

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dsp import Frames
-from dsp.level import DIGITAL_SILENCE_DB
-from dsp.spectrum import BANDS
-from models.method import Gallery
-from models.methods.auto.background import Background
-from models.methods.auto.band import CONTEXT, Band
-from models.methods.auto.mixtures import Mixtures, covariance_of_sum, regularised
-from models.methods.auto.speaker import Spectra
+from twovox.dsp import Frames
+from twovox.dsp.features.level import DIGITAL_SILENCE_DB
+from twovox.dsp.features.spectrum import BANDS
+from twovox.models.methods.auto.background import Background
+from twovox.models.methods.auto.band import CONTEXT, Band
+from twovox.models.methods.auto.mixtures import Mixtures, covariance_of_sum, regularised
+from twovox.models.methods.auto.speaker import Spectra
+from twovox.models.methods.protocol import Gallery
 
 _NOISE_SHARE = 1 / 7
 _GENERAL_PRIOR, _WEIGHT_PRIOR = 128, 12

@@ -6,15 +6,15 @@ from functools import cache
 
 import numpy as np
 
-from dsp import FRAME_RATE, Frames
-from dsp.frames import widen
-from dsp.kernel import kernel
-from models.method import Gallery, Model
-from models.methods.auto.background import Background
-from models.methods.auto.band import CONTEXT, TELEPHONE, WIDE, Band, lacks_treble
-from models.methods.auto.levels import to_levels, to_power
-from models.methods.auto.mixtures import Mixtures
-from models.methods.auto.voiceprints import frame_vectors, voiceprint
+from twovox.dsp import FRAME_RATE, Frames
+from twovox.dsp.frames import widen
+from twovox.dsp.kernel import kernel
+from twovox.models.methods.auto.background import Background
+from twovox.models.methods.auto.band import CONTEXT, TELEPHONE, WIDE, Band, lacks_treble
+from twovox.models.methods.auto.levels import to_levels, to_power
+from twovox.models.methods.auto.mixtures import Mixtures
+from twovox.models.methods.auto.voiceprints import frame_vectors, voiceprint
+from twovox.models.methods.protocol import Gallery, Model
 
 _MOST_FRAMES = 60 * FRAME_RATE
 """Spectra kept of one speaker, spread over all their takes. Voiceprints hear everything."""

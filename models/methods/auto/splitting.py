@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsp import FRAME_RATE, Frames, State
-from models.methods.auto.background import Background
-from models.methods.auto.direction import ONE_SEAT, leading_axis
-from models.methods.auto.passages import Passage, smooth
-from models.methods.auto.voiceprints import reliability, unit, voiceprint
+from twovox.dsp import FRAME_RATE, Frames, State
+from twovox.models.methods.auto.background import Background
+from twovox.models.methods.auto.direction import ONE_SEAT, leading_axis
+from twovox.models.methods.auto.passages import Passage, smooth
+from twovox.models.methods.auto.voiceprints import reliability, unit, voiceprint
 
 _COSINE_WORTH = 7.0
 """Nats per frame that a voiceprint's cosine counts for, beside the mixtures' ratios."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsp import FRAME_RATE, Frames, State
-from dsp.frames import bridge, runs, widen
-from models.methods.auto.passages import smooth
-from models.methods.auto.voice import Voice
+from twovox.dsp import FRAME_RATE, Frames, State
+from twovox.dsp.frames import bridge, runs, widen
+from twovox.models.methods.auto.passages import smooth
+from twovox.models.methods.auto.voice import Voice
 
 _PAUSE, _MASKED = 30, 50
 """Frames that a talker is taken to speak through: anywhere, and beside a second talker."""

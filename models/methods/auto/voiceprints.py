@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from dsp import FRAME_RATE
-from models.methods.auto import encoder
-from models.methods.auto.background import Background
-from models.methods.auto.band import Band
+from twovox.dsp import FRAME_RATE
+from twovox.models.methods.auto import encoder
+from twovox.models.methods.auto.background import Background
+from twovox.models.methods.auto.band import Band
 
 _HALF_SURE_SECONDS = 0.6
 

@@ -1,0 +1,1 @@
+"""What is measured of each frame, besides its pitch."""

@@ -1,0 +1,1 @@
+"""The parts that make an analysis independent of block size."""

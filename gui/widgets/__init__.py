@@ -1,0 +1,1 @@
+"""Small pieces, colours and drawing that the views share."""

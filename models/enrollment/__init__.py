@@ -1,0 +1,1 @@
+"""Adding speakers to a library."""

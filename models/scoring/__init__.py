@@ -1,0 +1,1 @@
+"""How well a voice matches each enrolled speaker, as log-likelihood ratios (LLRs)."""

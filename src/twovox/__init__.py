@@ -1,0 +1,1 @@
+"""See and name who is speaking: ``from twovox import dsp, models``."""

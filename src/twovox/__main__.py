@@ -1,0 +1,3 @@
+from twovox.cli import main
+
+main()
