@@ -27,7 +27,7 @@ from benchmarks.common import (
 from twovox import dsp, models
 from twovox.models.export import FORMATS, export
 
-EVERY_FORMAT = ",".join([*FORMATS, "png"])
+EVERY_FORMAT = ",".join(FORMATS)
 
 
 def run(data: Path, full: bool = False) -> Iterator[Figure]:
@@ -87,7 +87,7 @@ def calls(data: Path, out: Path) -> Iterator[Figure]:
             f"`identify` after the analysis, `{method}`, 38 enrolled", cost(identify), unit
         )
     result = models.identify(recording, library)
-    for name in FORMATS:
+    for name in [name for name in FORMATS if name != "png"]:
         write = partial(export, recording, result, path, out, [name])
         yield Figure(f"`export`, {name}", cost(write), unit)
 

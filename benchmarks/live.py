@@ -97,7 +97,7 @@ def _wrong_samples(said: Path, document: Document) -> int:
 def _record(window: Window, sound: VirtualSound, said: Path, seconds: float) -> Iterator[Figure]:
     document, log = window.document, _Log()
     watcher = _PaintWatcher(document, log)
-    window.timeline.pitch.installEventFilter(watcher)
+    window.timeline["pitch"].installEventFilter(watcher)
     with _logging_arrivals(log):
         window.live.record_action.trigger()
         _run_until(lambda: document.frames)

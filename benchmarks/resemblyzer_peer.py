@@ -60,7 +60,7 @@ class Resemblyzer(Namer):
         similarity = gallery.stacked("embedding") @ _embed([scene.audio])
         nearest = enumerate(np.argsort(-similarity)[: options.talkers], 1)
         talkers = tuple(Talker(n, gallery.names[k], float(similarity[k]), ()) for n, k in nearest)
-        return Identification(self.name, talkers, (), np.zeros((0, 2), np.int16))
+        return Identification(talkers, np.zeros((0, 2), np.int16), method=self.name)
 
 
 def _accuracy(data: Path, scratch: Path) -> Iterator[Figure]:

@@ -17,7 +17,7 @@ def analyze(
         typer.Option(
             "--format",
             metavar="NAME,...",
-            help="Any of csv, textgrid, pitchtier, rttm, audacity, usable-wav, png [default: csv].",
+            help="Such as csv, textgrid or rttm; `twovox formats` lists them [default: csv].",
         ),
     ] = None,
     tracker: Annotated[Literal["auto", "paper"], typer.Option(help="The pitch tracker.")] = "auto",
@@ -38,8 +38,8 @@ def analyze(
     from twovox.models.export import FORMATS
 
     chosen = {name.strip().lower() for names in formats or ["csv"] for name in names.split(",")}
-    if unknown := chosen - {*FORMATS, "png"}:
-        known = ", ".join([*FORMATS, "png"])
+    if unknown := chosen - {*FORMATS}:
+        known = ", ".join(FORMATS)
         raise typer.BadParameter(f"{min(unknown)!r} is not one of {known}.", param_hint="--format")
     if "png" in chosen:
         window.load_gui()
@@ -62,3 +62,11 @@ def analyze(
             for path in result.written:
                 print(path)
     raise typer.Exit(int(failed))
+
+
+def formats() -> None:
+    """List the formats that analyze writes."""
+    from twovox.models.export import FORMATS
+
+    for name, format in FORMATS.items():
+        print(f"{name:{max(map(len, FORMATS))}}  {format.about}")

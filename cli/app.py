@@ -23,6 +23,7 @@ app = typer.Typer(
 )
 app.command()(window.window)
 app.command()(analyze.analyze)
+app.command()(analyze.formats)
 app.command()(enroll.enroll)
 app.command()(identify.identify)
 app.add_typer(speakers.app, name="speakers")
@@ -65,7 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except Exception as error:
         from twovox.dsp import TwovoxError
 
-        if not isinstance(error, TwovoxError):
+        if not isinstance(error, TwovoxError | OSError):
             raise
         say(str(error))
         sys.exit(1)

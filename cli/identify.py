@@ -50,6 +50,7 @@ def identify(
 
     from twovox import dsp
     from twovox.models import Library, Options, batch
+    from twovox.models.export import check_replaceable
 
     count = None if talkers == "auto" else int(talkers)
     known = Options(count, closed_set, tuple(among or ()), min_confidence)
@@ -65,8 +66,13 @@ def identify(
         use_edits=not ignore_edits,
     )
     paths, done, status = dsp.find_audio(files), {}, 0
-    if csv and csv.suffix.lower() in dsp.AUDIO_SUFFIXES:
-        raise typer.BadParameter(f"{csv} is named like a recording.", param_hint="--csv")
+    if csv:
+        try:
+            check_replaceable(csv)
+            if csv.resolve() == speakers.path.resolve():
+                raise dsp.TwovoxError(f"{csv} is the speaker library.")
+        except dsp.TwovoxError as error:
+            raise typer.BadParameter(str(error), param_hint="--csv") from error
     try:
         if not speakers.speakers() and not closed_set and not among:
             say(f"No one is enrolled in {speakers.path}, so every talker is unknown.")

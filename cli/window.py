@@ -39,7 +39,7 @@ def window(
 
 def paint(path: Path, recording: "Recording", result: "Identification") -> None:
     """Draw a recording's lanes as a PNG file."""
-    load_gui().render_png(path, recording.source, recording.frames, result, recording.settings)
+    load_gui().render_png(path, recording, result)
 
 
 def load_gui() -> ModuleType:

@@ -141,3 +141,19 @@ def bridge(mask: np.ndarray, longest: int) -> np.ndarray:
         if start > 0 and end < len(mask) and end - start <= longest:
             bridged[start:end] = True
     return bridged
+
+
+def nearest(labels: np.ndarray) -> np.ndarray:
+    """Replace each 0 with the nearest other label, if there is any."""
+    known = np.flatnonzero(labels)
+    if not len(known):
+        return labels
+    midpoints = (known[1:] + known[:-1]) / 2
+    return labels[known[np.searchsorted(midpoints, np.arange(len(labels)))]]
+
+
+def smooth(values: np.ndarray, width: int) -> np.ndarray:
+    """Return the running mean over an odd ``width`` along the last axis."""
+    edges = [(0, 0)] * (values.ndim - 1) + [(width // 2 + 1, width // 2)]
+    sums = np.cumsum(np.pad(values, edges, mode="edge"), axis=-1, dtype=np.float32)
+    return (sums[..., width:] - sums[..., :-width]) / width

@@ -1,7 +1,9 @@
 """Sets of stretches of time, and the audio inside them."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 
@@ -38,6 +40,18 @@ def without(spans: Iterable[Span], holes: Iterable[Span]) -> Spans:
 def within(spans: Iterable[Span], others: Iterable[Span]) -> Spans:
     """Return the parts of ``spans`` that lie inside ``others``."""
     return without(spans, without([(-np.inf, np.inf)], others))
+
+
+def touching(spans: Spans, start: float, end: float) -> slice:
+    """Return which of some ordered spans, none overlapping, reach into a stretch or abut it."""
+    first = bisect_left(spans, start, key=itemgetter(1))
+    return slice(first, bisect_right(spans, end, first, key=itemgetter(0)))
+
+
+def clipped(spans: Spans, start: float, end: float) -> Spans:
+    """Return the parts of ordered spans that lie in a stretch. Those that abut stay apart."""
+    parts = ((max(a, start), min(b, end)) for a, b in spans[touching(spans, start, end)])
+    return tuple((a, b) for a, b in parts if b > a)
 
 
 def seconds(spans: Iterable[Span]) -> float:

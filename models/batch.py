@@ -1,20 +1,16 @@
 """Identifying and exporting whole folders, and knowing a stranger from one file to the next."""
 
 import csv
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from twovox.dsp import (
-    AudioFile,
-    PitchSettings,
     Progress,
-    Recording,
     TwovoxError,
-    analyze,
     atomic,
     find_audio,
     no_progress,
@@ -22,45 +18,17 @@ from twovox.dsp import (
 )
 from twovox.dsp.annotations import csv_text
 from twovox.dsp.io.files import Paths
-from twovox.models.diarization.channels import identify_channels
-from twovox.models.edits import (
-    NameTalker,
-    TalkerEdit,
-    apply_edits,
-    carry_over,
-    evidence,
-    with_voiceprints_of,
-)
+from twovox.models.diarization.matching import match_talkers, with_ids
 from twovox.models.enrollment.takes import Enrollment, enroll, solo_speech
-from twovox.models.export import Painter, export, free_stems
+from twovox.models.export import Painter, check_replaceable, free_stems, needs_talkers
 from twovox.models.export.manifest import is_exported_audio
-from twovox.models.identification import candidates, identify, identify_if_long_enough
+from twovox.models.identification import candidates
 from twovox.models.library import Library
-from twovox.models.project import Project, load_project
-from twovox.models.results import Identification, Options, Talker
+from twovox.models.pipeline import Request, examine, export_outcome
+from twovox.models.results import Identification, Talker
 from twovox.models.workers import for_each_file
 
 _STRANGER_TAKES = 5
-
-
-@dataclass(frozen=True)
-class Request:
-    """How every file of a batch is read and identified. Channels are counted from 0."""
-
-    library: Library | None = None
-    method: str = "auto"
-    options: Options = Options()
-    settings: PitchSettings = PitchSettings()
-    start: float = 0.0
-    end: float | None = None
-    channels: tuple[int, ...] | None = None
-    separate: bool = False
-    """Each channel is its own talker."""
-    use_edits: bool = True
-    """Apply the corrections that were saved with a file."""
-
-    def open(self, path: Path) -> AudioFile:
-        return AudioFile(path, start=self.start, end=self.end, channels=self.channels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +38,14 @@ class FileResult:
     path: Path
     identification: Identification | None = None
     """Without its ``owners``, which a large folder could not hold in memory."""
-    labels: dict[int, str] = field(default_factory=dict)
-    """Each talker's label by id. After `link_strangers`, a label means one voice in all files."""
     notes: tuple[str, ...] = ()
     error: str = ""
     written: tuple[Path, ...] = ()
+
+    @property
+    def labels(self) -> dict[int, str]:
+        """Each talker's label by id. After `link_strangers`, a label is one voice in all files."""
+        return self.identification.labels if self.identification else {}
 
     @property
     def talkers(self) -> tuple[Talker, ...]:
@@ -101,6 +72,7 @@ def export_files(
 
     Each is written as soon as it is done, so strangers are numbered within their own file.
     """
+    needs_talkers(formats)
     _prepare(request, progress)
     files = find_audio(paths, skip=partial(is_exported_audio, Path(folder)))
     stems = dict(zip(files, free_stems(files, Path(folder), formats), strict=True))
@@ -117,24 +89,40 @@ def link_strangers(results: Sequence[FileResult]) -> list[FileResult]:
         if talker.name is None
     ]
     voices: dict[tuple[int, int], object] = {(n, one.id): (n, one.id) for n, one in strangers}
-    printed = [(n, talker) for n, talker in strangers if talker.voiceprint is not None]
+    printed = [(n, talker) for n, talker in strangers if talker.embedding is not None]
     if len({number for number, _ in printed}) > 1:
         from twovox.models.methods.auto import link_voiceprints
 
         groups = link_voiceprints(
-            np.array([talker.voiceprint for _, talker in printed]),
+            np.array([talker.embedding for _, talker in printed]),
             np.array([talker.seconds for _, talker in printed]),
             np.array([number for number, _ in printed]),
         )
         voices.update(zip(((n, one.id) for n, one in printed), groups.tolist(), strict=True))
     numbers = {voice: n for n, voice in enumerate(dict.fromkeys(voices.values()), 1)}
-    return [
-        replace(
-            result,
-            labels={t.id: t.name or f"Unknown {numbers[voices[n, t.id]]}" for t in result.talkers},
-        )
-        for n, result in enumerate(results)
-    ]
+    linked = list(results)
+    for n, result in enumerate(results):
+        if found := result.identification:
+            own = {t.id: numbers[voices[n, t.id]] for t in found.talkers if t.name is None}
+            found = replace(found, numbers=own, numbers_taken=len(numbers))
+            linked[n] = replace(result, identification=found)
+    return linked
+
+
+def numbered_as(
+    shown: Identification, found: Identification, listed: Identification
+) -> Identification:
+    """Give a file's strangers the numbers that they have in a folder's results.
+
+    ``shown`` and ``found`` are after and before its edits, either of which may have been listed.
+    """
+    theirs = [talker for talker in listed.talkers if talker.id in listed.numbers]
+    numbers: dict[int, int] = {}
+    for ours in (shown.talkers, found.talkers):
+        free = [talker for talker in theirs if listed.numbers[talker.id] not in numbers.values()]
+        same = match_talkers([t for t in ours if not t.name and t.id not in numbers], free)
+        numbers |= {id: listed.numbers[other] for id, other in same.items()}
+    return replace(shown, numbers=numbers, numbers_taken=listed.numbers_taken)
 
 
 def enroll_stranger(
@@ -163,6 +151,7 @@ def enroll_stranger(
 
 def write_table(path: Path | str, results: Iterable[FileResult]) -> None:
     """Write a CSV row for each talker of each file, or one for a file that has none."""
+    check_replaceable(path)
     with (
         atomic(path) as draft,
         draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
@@ -196,10 +185,10 @@ def _results(
 
 
 def _identify_one(request: Request, path: Path, progress: Progress) -> FileResult:
-    _, result, notes = _examine(request, path, identify, progress)
-    assert result is not None
-    brief = replace(result, owners=result.owners[:0].copy())
-    return FileResult(path, brief, result.labels, notes)
+    outcome = examine(path, request, progress)
+    assert outcome.result is not None
+    brief = replace(outcome.result, owners=outcome.result.owners[:0].copy())
+    return FileResult(path, brief, outcome.notes)
 
 
 def _export_one(
@@ -211,77 +200,19 @@ def _export_one(
     path: Path,
     progress: Progress,
 ) -> FileResult:
-    needs_talkers = request.library is not None or set(formats) != {"csv"}
-    ask = identify_if_long_enough if needs_talkers else None
-    recording, result, notes = _examine(request, path, ask, stage(progress, 0, 0.9))
-    details = {
-        "channels": request.channels and [channel + 1 for channel in request.channels],
-        "separate_channels": request.separate,
-        "library": request.library and str(request.library.path),
-        **asdict(request.options),
-        "notes": notes,
-    }
+    talkers = needs_talkers(formats) or request.library is not None
+    outcome = examine(path, request, stage(progress, 0, 0.9), talkers=talkers, allow_short=True)
     step = stage(progress, 0.9, 1)
-    written = export(
-        recording,
-        result,
-        path,
-        folder,
-        formats,
-        step,
-        stem=stems[path],
-        details=details,
-        paint=paint,
+    written = export_outcome(
+        outcome, request, path, folder, formats, step, stem=stems[path], paint=paint
     )
-    return FileResult(path, notes=notes, written=tuple(written))
-
-
-def _examine(
-    request: Request, path: Path, ask: Callable[..., Identification] | None, progress: Progress
-) -> tuple[Recording, Identification | None, tuple[str, ...]]:
-    """Return a file's analysis and talkers as its saved edits leave them, and what to tell."""
-    source = request.open(path)
-    project, notes = _saved_work(request, path)
-    question = (request.library, request.method, request.options)
-    result: Identification | None = None
-    if request.separate:
-        frames, result = identify_channels(source, *question, request.settings, progress)
-    else:
-        frames = analyze(source, request.settings, stage(progress, 0, 0.5 if ask else 1))
-        if ask:
-            heard = Recording(source, request.settings, evidence(project.edits, frames))
-            result = ask(heard, *question, stage(progress, 0.5, 1))
-    edits, corrected = project.edits, project.identification
-    if corrected and any(isinstance(edit, TalkerEdit) for edit in edits):
-        if result and request.library:
-            edits = carry_over(edits, corrected, result)
-        elif corrected.owners.shape == frames.f0.shape:
-            result = with_voiceprints_of(result, corrected) if result else corrected
-    frames, result = apply_edits(edits, frames, result)
-    notes = (*source.notes, *notes, *(result.notes if result else ()))
-    return Recording(source, request.settings, frames), result, notes
-
-
-def _saved_work(request: Request, path: Path) -> tuple[Project, tuple[str, ...]]:
-    try:
-        project = load_project(path) if request.use_edits else None
-    except TwovoxError as error:
-        return Project(), (str(error),)
-    if project is None or not project.edits:
-        return Project(), ()
-    made_with = (project.settings, project.channels, project.separate, 0, None)
-    asked = (request.settings, request.channels, request.separate, request.start, request.end)
-    if made_with != asked:
-        return Project(), (
-            "The saved edits were not applied: they are for the whole file, "
-            "with the pitch settings and channels that they were made with.",
-        )
-    return project, (f"Saved edits were applied ({len(project.edits)}).",)
+    return FileResult(path, notes=outcome.notes, written=tuple(written))
 
 
 def _named(result: FileResult, stranger: Talker, name: str) -> FileResult:
-    assert result.identification is not None
-    named = NameTalker(result.identification.labels[stranger.id], name)
-    renamed = named.revise(result.identification, None)
-    labels = {talker.id: talker.name or result.labels[talker.id] for talker in renamed.talkers}
-    return replace(result, identification=renamed, labels=labels)
+    """Name a stranger, who joins anyone of that name. The other strangers keep their numbers."""
+    found = result.identification
+    assert found is not None
+    talkers = [replace(t, name=name, confidence=1.0) if t is stranger else t for t in found.talkers]
+    ids = {talker.id: stranger.id if talker.name == name else talker.id for talker in talkers}
+    return replace(result, identification=with_ids(replace(found, talkers=tuple(talkers)), ids))

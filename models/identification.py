@@ -16,8 +16,8 @@ from twovox.dsp import (
 )
 from twovox.models.library import Library, clean_name
 from twovox.models.methods import METHODS
-from twovox.models.methods.protocol import Gallery
-from twovox.models.results import Identification, Options
+from twovox.models.methods.protocol import Gallery, Method
+from twovox.models.results import Diarization, Identification, Options
 
 MIN_SPEECH_SECONDS = 0.5
 _STRAY_VOICING_SECONDS, _SURE_PITCH = 0.1, 0.8
@@ -39,15 +39,34 @@ def identify(
     if not isinstance(recording, Recording):
         recording = Recording(recording)
     gallery = candidates(library, method, options, stage(progress, 0, 0.2))
-    frames = recording.analyze(stage(progress, 0.2, 0.5))
+    recording.analyze(stage(progress, 0.2, 0.5))
+    return answer(recording, METHODS[method], gallery, options, stage(progress, 0.5, 1))
+
+
+def answer(
+    recording: Recording,
+    method: Method,
+    gallery: Gallery,
+    options: Options,
+    progress: Progress = no_progress,
+) -> Identification:
+    """Like `identify`, for any method and any enrolled speakers."""
+    frames = recording.frames
     if not has_speech(recording) and len(frames) >= MIN_SPEECH_SECONDS * FRAME_RATE:
-        return nobody(recording, method, "No speech was found.")
+        return nobody(recording, method.name, "No speech was found.")
     if frames.speech_seconds < MIN_SPEECH_SECONDS:
         raise TooLittleSpeech(
             f"Too short: there is {frames.speech_seconds:.2f} s of speech, and at least "
             f"{MIN_SPEECH_SECONDS:g} s is needed. Choose a longer stretch."
         )
-    return METHODS[method].identify(recording, gallery, options, stage(progress, 0.5, 1))
+    return method.identify(recording, gallery, options, progress)
+
+
+def diarize(
+    recording: Recording | Source, talkers: int | None = None, progress: Progress = no_progress
+) -> Diarization:
+    """Say who speaks when, with no library. ``talkers`` is their number, if that is known."""
+    return identify(recording, options=Options(talkers), progress=progress)
 
 
 def identify_if_long_enough(
@@ -103,4 +122,4 @@ def has_speech(recording: Recording) -> bool:
 
 def nobody(recording: Recording, method: str, note: str) -> Identification:
     """Return the answer that has no talkers."""
-    return Identification(method, (), (), np.zeros(recording.frames.f0.shape, np.int16), (note,))
+    return Identification((), np.zeros(recording.frames.f0.shape, np.int16), (note,), method=method)

@@ -1,8 +1,13 @@
 """The question put to an identification method, and its answer."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from itertools import count
 
 import numpy as np
+
+from twovox.dsp import spans
+from twovox.dsp.spans import Spans
 
 
 @dataclass(frozen=True)
@@ -21,50 +26,63 @@ class Options:
 
 @dataclass(frozen=True, eq=False)
 class Talker:
-    """One voice in a recording."""
+    """One voice in a recording. A name, "Unknown 2" and a colour are views of its id."""
 
     id: int
-    """Counted from 1, in order of first speaking."""
+    """From 1, at first in order of speaking. It stays through corrections and later runs."""
     name: str | None
     """None for a voice that is not enrolled."""
     confidence: float
     """The probability that the name is right or, with no name, that the voice is not enrolled."""
-    segments: tuple[tuple[float, float], ...]
-    """When they speak, in seconds of the whole recording."""
-    voiceprint: np.ndarray | None = None
-    """A unit vector by which the same stranger is known in another recording."""
+    segments: Spans
+    """Their turns in order, in seconds of the whole recording."""
+    embedding: np.ndarray | None = None
+    """(dimensions,) a unit vector by which the same stranger is known in another recording."""
 
     @property
     def seconds(self) -> float:
-        return sum(end - start for start, end in self.segments)
+        return spans.seconds(self.segments)
+
+
+@dataclass(frozen=True, eq=False)
+class Diarization:
+    """Who speaks when, whoever they are. No speech gives no talkers."""
+
+    talkers: tuple[Talker, ...]
+    owners: np.ndarray
+    """(frames, 2), like the analysed frames' ``f0``: the id of each pitch's talker, or 0."""
+    notes: tuple[str, ...] = ()
+    """Things to tell the user, such as that the two-microphone gain is absent."""
+    _: KW_ONLY
+    by_hand: Spans = ()
+    """Where a person has set who speaks."""
+    numbers: Mapping[int, int] = field(default_factory=dict)
+    """By id, the numbers that strangers already have, as across a folder."""
+    numbers_taken: int = 0
+    """Any other stranger is numbered from after this."""
+
+    @property
+    def labels(self) -> dict[int, str]:
+        """Each talker's name by id, with strangers numbered: Unknown 1, Unknown 2."""
+        unused = count(max([self.numbers_taken, *self.numbers.values()]) + 1)
+        return {
+            talker.id: talker.name or f"Unknown {self.numbers.get(talker.id) or next(unused)}"
+            for talker in self.talkers
+        }
 
 
 @dataclass(frozen=True)
 class Match:
-    """An enrolled speaker's score: higher is likelier, and above 0 is evidence for them."""
+    """An enrolled speaker's log-likelihood ratio (LLR): above 0 is evidence for them."""
 
     name: str
     score: float
 
 
-@dataclass(frozen=True, eq=False)
-class Identification:
-    """Who speaks in a recording, and when. No speech gives no talkers."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Identification(Diarization):
+    """A diarization whose talkers have been compared with the enrolled speakers."""
 
     method: str
-    talkers: tuple[Talker, ...]
-    ranking: tuple[Match, ...]
+    ranking: tuple[Match, ...] = ()
     """Every candidate, best first."""
-    owners: np.ndarray
-    """Shaped like the analysed frames' ``f0``: the id of each pitch's talker, 0 for none."""
-    notes: tuple[str, ...] = ()
-    """Things to tell the user, such as that the two-microphone gain is absent."""
-
-    @property
-    def labels(self) -> dict[int, str]:
-        """Each talker's name by id, with strangers numbered: Unknown 1, Unknown 2."""
-        strangers = [talker.id for talker in self.talkers if talker.name is None]
-        return {
-            talker.id: talker.name or f"Unknown {strangers.index(talker.id) + 1}"
-            for talker in self.talkers
-        }

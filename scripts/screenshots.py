@@ -60,7 +60,7 @@ def main() -> None:
 
     theme.apply(theme.DARK)
     window.opener.open([demo.SCENE.with_name("scene-turns.txt")])
-    window.timeline.spectrum.set_picture("Narrowband spectrogram")
+    window.timeline["spectrum"].set_picture("Narrowband spectrogram")
     view.show(instant - 1.5, instant + 1.5)
     view.select(instant - 0.4, instant + 0.4, cursor=instant)
     view.choose(2)

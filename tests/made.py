@@ -34,4 +34,6 @@ def duet(first="Ann", second=None):
         Talker(2, second, 0.8, ((1.495, 2.495),), np.float32([0.6, 0.8])),
     )
     ranking = (Match("Ann", 2.0), Match("Cora", -0.5))
-    return dsp.Recording(audio, frames=frames), Identification("auto", talkers, ranking, owners)
+    return dsp.Recording(audio, frames=frames), Identification(
+        talkers, owners, method="auto", ranking=ranking
+    )

@@ -38,12 +38,16 @@ class Corrections(QObject):
 
     @property
     def _talker(self) -> Talker | None:
-        """The chosen talker or, with none chosen, the one who speaks most in the selection."""
+        """The chosen talker if they speak in the selection, or else whoever speaks most in it."""
         found = self._document.identification
-        return self._document.chosen_talker or max(
-            found.talkers if found else (),
-            key=lambda talker: seconds(within(talker.segments, [self._span])),
-            default=None,
+        speech = {
+            t: seconds(within(t.segments, [self._span])) for t in (found.talkers if found else ())
+        }
+        chosen = self._document.chosen_talker
+        return (
+            chosen
+            if chosen and speech[chosen]
+            else max(speech, key=speech.__getitem__, default=None)
         )
 
     @property
@@ -55,7 +59,9 @@ class Corrections(QObject):
     def reassign(self, to: str | None) -> None:
         """Give a talker's part of the selection to someone else, or to nobody."""
         if (talker := self._speaking()) is not None:
-            self._document.edit(Reassign(*self._span, self._labels[talker.id], to))
+            self._document.edit(
+                Reassign(*self._span, talker.id, self._document.talker_id(to or "") or to)
+            )
             self._view.choose(self._document.talker_id(to or ""))
 
     def ask_talker(self) -> None:
@@ -68,14 +74,13 @@ class Corrections(QObject):
         """Move the edges of the talker's segment that the selection covers most."""
         if (talker := self._speaking()) is not None:
             segment = max(talker.segments, key=lambda span: seconds(within([span], [self._span])))
-            self._document.edit(MoveEdges(*segment, self._labels[talker.id], *self._span))
+            self._document.edit(MoveEdges(*segment, talker.id, *self._span))
 
     def _speaking(self) -> Talker | None:
         talker = self._talker
         if talker and within(talker.segments, [self._span]):
             return talker
-        who = f"{self._labels[talker.id]} has" if talker and self._view.talker else "There is"
-        self.noted.emit(f"{who} no segment in the selection. Drag a segment's edge to extend it.")
+        self.noted.emit("Nobody speaks in the selection. Drag a segment's edge to extend it.")
         return None
 
     def mark_unusable(self) -> None:

@@ -67,8 +67,7 @@ class Enroller(QObject):
         label = found.labels[talker]
 
         def start(name: str) -> None:
-            if name != label:
-                document.edit(NameTalker(label, name))
+            document.edit(NameTalker(talker, name))
             self._enroll([solo_speech(audio.source(), found, talker)], name)
 
         self._ask(f"Who is {label}? twovox will know them in other recordings too.", start)

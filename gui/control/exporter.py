@@ -1,6 +1,5 @@
 """Taking results to other tools."""
 
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +15,8 @@ from twovox.gui.state import demo
 from twovox.gui.state.document import Document, Phase
 from twovox.gui.state.roster import Roster
 from twovox.gui.widgets.units import count
-from twovox.models.export import export, export_arrays
+from twovox.models.export import export_arrays
+from twovox.models.pipeline import Outcome, export_outcome
 
 
 class Exporter(QObject):
@@ -52,21 +52,11 @@ class Exporter(QObject):
 
         def start() -> None:
             span, folder = selection if dialog.selection_only.isChecked() else None, dialog.folder
-            channels = document.channels and [number + 1 for number in document.channels]
-            details = {
-                "channels": channels,
-                "separate_channels": document.separate,
-                "edits": len(document.history.edits),
-                **asdict(self._roster.options),
-            }
-            work = partial(
-                export,
-                *document.excerpt(span),
-                self._source,
-                folder,
-                dialog.formats,
-                details=details,
-            )
+            recording, found = document.excerpt(span)
+            project = document.project
+            outcome = Outcome(recording, found, len(project.edits), found.notes if found else ())
+            request = self._roster.request(project)
+            work = partial(export_outcome, outcome, request, self._source, folder, dialog.formats)
 
             def report(paths: list[Path]) -> None:
                 self.noted.emit(f"Exported {count(len(paths), 'file')} to {folder}.")

@@ -1,5 +1,6 @@
 """Finding who speaks: by itself once a recording is analysed, and whenever the user asks."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -10,7 +11,9 @@ from twovox.gui.control.jobs import Jobs
 from twovox.gui.state.document import Document, Phase
 from twovox.gui.state.roster import Roster
 from twovox.gui.state.storage import FrameStore
-from twovox.models import Identification, Library, Options, identify, identify_channels
+from twovox.models import Identification
+from twovox.models.edits import Edit
+from twovox.models.pipeline import Request, find_talkers
 
 PREVIEW_SECONDS = 30.0
 """A long recording's first screen gets its talkers before the rest is analysed."""
@@ -67,14 +70,9 @@ class Identifier(QObject):
             )
 
     def _work(self, span: Span | None) -> partial[Answer]:
-        roster, recording = self._roster, self._document.recording(span)
+        project = self._document.project
         return partial(
-            _identify,
-            recording,
-            self._document.separate,
-            roster.library,
-            roster.method,
-            roster.options,
+            _identify, self._document.recording(span), self._roster.request(project), project.edits
         )
 
     def _on_completed(self) -> None:
@@ -86,7 +84,7 @@ class Identifier(QObject):
     def _preview(self) -> None:
         document = self._document
         long = document.phase is Phase.LOADING and document.view.length > 4 * PREVIEW_SECONDS
-        fresh = not (self._previewed or document.identification or document.separate)
+        fresh = not (self._previewed or document.identification or document.project.separate)
         if long and fresh and document.analysed_seconds >= PREVIEW_SECONDS:
             self._previewed = True
             # Whatever stops a preview is told when the whole recording is identified.
@@ -121,16 +119,7 @@ class Identifier(QObject):
 
 
 def _identify(
-    recording: Recording,
-    separate: bool,
-    library: Library,
-    method: str,
-    options: Options,
-    progress: Progress,
+    recording: Recording, request: Request, edits: Sequence[Edit], progress: Progress
 ) -> Answer:
-    if separate:
-        frames, found = identify_channels(
-            recording.source, library, method, options, recording.settings, progress
-        )
-        return FrameStore(frames), found
-    return None, identify(recording, library, method, options, progress)
+    frames, found = find_talkers(recording, request, edits, progress)
+    return FrameStore(frames) if request.separate else None, found

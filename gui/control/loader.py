@@ -21,13 +21,14 @@ from twovox.dsp import (
     Progress,
     TwovoxError,
 )
+from twovox.gui.control.autosave import Autosave
 from twovox.gui.control.jobs import Jobs
 from twovox.gui.state import demo
 from twovox.gui.state.document import Document, Phase
 from twovox.gui.state.storage import AudioStore
 from twovox.gui.state.viewport import FIRST_WIDTH
 from twovox.gui.widgets.units import clock
-from twovox.models.project import Project, load_project
+from twovox.models.project import Project, ProjectFile
 
 GROWTH_SECONDS = 0.1
 READ_AHEAD = 10
@@ -39,6 +40,8 @@ class _Opened:
     file: AudioFile
     audio: AudioStore
     blocks: Iterator[np.ndarray]
+    saved: ProjectFile
+    base: Project | None
     project: Project | None
     trouble: str
 
@@ -65,8 +68,9 @@ class Loader(QObject):
     noted = Signal(str)
     failed = Signal(str)
 
-    def __init__(self, document: Document, jobs: Jobs, parent: QObject) -> None:
+    def __init__(self, document: Document, jobs: Jobs, autosave: Autosave, parent: QObject) -> None:
         super().__init__(parent)
+        self._autosave = autosave
         self._document, self._jobs = document, jobs
         self.settings = PitchSettings()
         """The user's choice, for recordings that have no saved settings of their own."""
@@ -77,13 +81,16 @@ class Loader(QObject):
     def open(self, path: Path, project: Project | None = None) -> None:
         """Open a file with the given project, or else with its saved one."""
         work, done = partial(_open, path, project), partial(self._begin, path, project is None)
-        self._jobs.start("open", work, done, label=f"Opening {path.name}")
+        # In turn with the saves, so that it reads what was last edited.
+        self._jobs.start(
+            "open", partial(self._autosave.after_saving, work), done, label=f"Opening {path.name}"
+        )
 
     def open_audio(self, audio: Audio, title: str) -> None:
         self.abandon()
         self._unread = audio.blocks()
         store = AudioStore(audio.rate, audio.channels)
-        self._document.settings = self.settings
+        self._document.set_settings(self.settings)
         self._document.begin(title, store, Phase.LOADING, length=audio.duration)
         self._analyse()
 
@@ -100,8 +107,9 @@ class Loader(QObject):
     def _begin(self, path: Path, as_saved: bool, opened: _Opened) -> None:
         self._file, self._unread = opened.file, opened.blocks
         title = f"{path.name} (demo, synthetic voices)" if demo.holds(path) else path.name
-        self._document.settings = self.settings
+        self._document.set_settings(self.settings)
         self._document.begin(title, opened.audio, Phase.LOADING, path, opened.file.duration or 0)
+        self._autosave.watch(None if demo.holds(path) else opened.saved, opened.base)
         if opened.project:
             self._document.restore(opened.project, current=as_saved)
         self._analyse()
@@ -144,11 +152,12 @@ class Loader(QObject):
 def _open(path: Path, project: Project | None, progress: Progress) -> _Opened:
     trouble = ""
     file = AudioFile(path)
-    if project is None:
-        try:
-            project = load_project(path)
-        except TwovoxError as error:
-            trouble = str(error)
+    saved, base = ProjectFile(path), None
+    try:
+        base = saved.load()
+    except TwovoxError as error:
+        trouble = str(error)
+    project = project or base
     if project and project.channels:
         file = AudioFile(path, channels=project.channels)
     audio = AudioStore(file.rate, file.channels)
@@ -156,7 +165,7 @@ def _open(path: Path, project: Project | None, progress: Progress) -> _Opened:
     blocks = _Blocks(file)
     # Reading the first block now refuses an empty file before the open recording is given up.
     audio.append(next(blocks))
-    return _Opened(file, audio, blocks, project, trouble)
+    return _Opened(file, audio, blocks, saved, base, project, trouble)
 
 
 def _analyse(

@@ -118,7 +118,7 @@ class Opener(QObject):
         def apply() -> None:
             self._loader.settings = dialog.settings
             if self._document.audio is None:
-                self._document.settings = dialog.settings
+                self._document.set_settings(dialog.settings)
             elif dialog.settings != self._document.settings:
                 self._loader.analyse_again(dialog.settings)
 

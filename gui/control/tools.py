@@ -14,7 +14,6 @@ from twovox.gui.dialogs.library import LibraryDialog
 from twovox.gui.dialogs.mix import MixDialog
 from twovox.gui.state.document import Document
 from twovox.gui.state.roster import Roster
-from twovox.gui.state.strangers import FolderNumbers
 from twovox.gui.widgets.basics import bring_forward
 
 
@@ -38,7 +37,7 @@ class Tools(QObject):
     def batch(self) -> BatchView:
         view = BatchView(self._jobs, self._roster)
         view.open_requested.connect(self._open)
-        view.listed.connect(lambda results: self._document.set_folder(FolderNumbers(results)))
+        view.listed.connect(self._document.set_folder)
         self.destroyed.connect(view.deleteLater)
         return view
 

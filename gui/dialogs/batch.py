@@ -23,6 +23,7 @@ from twovox.gui.widgets.basics import bring_forward, label, set_title
 from twovox.gui.widgets.units import count, duration, percent
 from twovox.models import Enrollment, batch
 from twovox.models.library import STRANGER
+from twovox.models.project import Project
 
 _KEY = "batch"
 _ROWS_AT_ONCE = 200
@@ -89,10 +90,7 @@ class BatchView(QDialog):
         self._identify()
 
     def _identify(self) -> None:
-        roster = self._roster
-        self._request = batch.Request(
-            roster.library, roster.method, roster.options, self._request.settings
-        )
+        self._request = self._roster.request(Project(self._request.settings))
         self._show([])
         self._linked = False
         self._jobs.stream(

@@ -14,7 +14,11 @@ class ExportDialog(FormDialog):
     def __init__(self, folder: Path, has_selection: bool, parent: QWidget) -> None:
         super().__init__(parent, "Export results", "Export")
         last = str(settings().value("formats", "csv textgrid")).split()
-        self.boxes = {name: checkbox(about, name in last) for name, about in FORMATS.items()}
+        self.boxes = {
+            name: checkbox(format.about, name in last)
+            for name, format in FORMATS.items()
+            if name != "png"
+        }
         self.selection_only = checkbox("The selection only", False)
         self.selection_only.setEnabled(has_selection)
         self._where = PathField.folder("")

@@ -253,7 +253,7 @@ class LibraryDialog(QDialog):
     def _ask_export(self) -> None:
         def export(names: list[str]) -> None:
             if path := ask_new_file(self, "Export speakers", "exported-speakers.db"):
-                work = partial(self._roster.library.export, path, names, overwrite=True)
+                work = partial(self._roster.library.export, path, names)
                 told = f"Exported {count(len(names), 'speaker')}, with their audio, to {path.name}."
                 self._do("Exporting", work, told)
 

@@ -1,5 +1,8 @@
 """What all lanes share: the time axis, a cached picture, the selection and the mouse."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
@@ -15,6 +18,16 @@ GUTTER = 86
 MARGIN = 12
 GRIP = 5
 """How near, in pixels, the pointer must be to take hold of an edge."""
+
+
+@dataclass(frozen=True)
+class Switch:
+    """A lane's setting, for its menu. Of those that are ``exclusive``, one is on."""
+
+    text: str
+    set: Callable[[bool], object]
+    on: bool
+    exclusive: bool = False
 
 
 class Strip(QWidget):
@@ -137,6 +150,8 @@ class Lane(Strip):
     """A strip of the visible span. As in Praat, a drag selects and Shift moves the nearer edge."""
 
     legend_changed = Signal()
+    activated = Signal()
+    """A click selected something, and asks for it to be played."""
 
     def __init__(self, document: Document, name: str) -> None:
         super().__init__(document, name)
@@ -151,6 +166,9 @@ class Lane(Strip):
         self.redraw_plot()
 
     def legend(self) -> list[Entry]:
+        return []
+
+    def switches(self) -> list[Switch]:
         return []
 
     def pressed(self, position: QPointF) -> None:

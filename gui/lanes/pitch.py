@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from twovox.dsp import FRAME_RATE
 from twovox.dsp.pitch.settings import HIGHEST_HZ, LOWEST_HZ
-from twovox.gui.lanes.lane import GRIP, GUTTER, HertzLane
+from twovox.gui.lanes.lane import GRIP, GUTTER, HertzLane, Switch
 from twovox.gui.state.document import Document, Phase
 from twovox.gui.widgets import theme
 from twovox.gui.widgets.legend import Entry
@@ -37,6 +37,12 @@ class PitchLane(HertzLane):
         before, self._analysed = self._analysed, self.document.analysed_seconds
         if self.document.phase is not Phase.LOADING or min(before, self._analysed) <= self.span[1]:
             self.redraw_plot()
+
+    def switches(self) -> list[Switch]:
+        return [
+            Switch("&Logarithmic pitch axis", self.set_logarithmic, on=True),
+            Switch("Fit the pitch axis to the &voices", self.set_fitted, on=False),
+        ]
 
     def set_logarithmic(self, logarithmic: bool) -> None:
         self._logarithmic = logarithmic

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal, SignalInstance
+from PySide6.QtCore import QPointF, QRectF, Qt, SignalInstance
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from twovox.dsp.annotations import Label
@@ -25,8 +25,6 @@ MOST_SPEAKER_ROWS = 12
 
 class SegmentLane(Lane):
     """A click selects a segment, and asks for it to be played."""
-
-    activated = Signal()
 
     def segment_at(self, position: QPointF) -> Span | None:
         raise NotImplementedError
@@ -255,7 +253,7 @@ class TalkerLane(RowsLane):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         held, self._held, moved = self._held, None, self.view.selection
         if held and moved and moved != held[1]:
-            self.document.edit(MoveEdges(*held[1], held[0].name, *moved))
+            self.document.edit(MoveEdges(*held[1], held[0].talker, *moved))
         elif event.position().x() < GUTTER and (row := self.row_at(event.position())):
             self.view.choose(0 if row.talker == self.view.talker else row.talker)
         super().mouseReleaseEvent(event)

@@ -13,7 +13,7 @@ from twovox.dsp.features.spectrogram import HIGHEST_HZ, spectrogram
 from twovox.dsp.frames import FRAME_RATE
 from twovox.dsp.spans import Span
 from twovox.gui.control.jobs import Jobs
-from twovox.gui.lanes.lane import HertzLane
+from twovox.gui.lanes.lane import HertzLane, Switch
 from twovox.gui.state.document import Document
 from twovox.gui.state.storage import AudioStore
 from twovox.gui.widgets.legend import Entry, heat_scale
@@ -43,10 +43,17 @@ class SpectrumLane(HertzLane):
         document.began.connect(self._forget)
         document.grew.connect(self.legend_changed)
 
-    def set_picture(self, name: str) -> None:
-        self._window = PICTURES[name]
-        self.setAccessibleName(name)
-        self._forget()
+    def switches(self) -> list[Switch]:
+        return [
+            Switch(name, partial(self._set_picture, name), on=not window, exclusive=True)
+            for name, window in PICTURES.items()
+        ]
+
+    def _set_picture(self, name: str, chosen: bool) -> None:
+        if chosen:
+            self._window = PICTURES[name]
+            self.setAccessibleName(name)
+            self._forget()
 
     def _forget(self) -> None:
         self._jobs.cancel("spectrogram")

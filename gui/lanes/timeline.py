@@ -1,5 +1,8 @@
 """All the lanes, one above another under their titles and legends."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
@@ -47,29 +50,41 @@ class Header(QWidget):
         self.legend.set_entries(self._lane.legend())
 
 
+@dataclass(frozen=True)
+class LaneKind:
+    make: Callable[[Document, Jobs], Lane]
+    share: int = 0
+    """Of the spare height."""
+    switch: str = ""
+    """The entry of the View menu that hides it."""
+
+
+LANES = {
+    "waveform": LaneKind(lambda document, _: WaveformLane(document), 2, "&Waveform"),
+    "spectrum": LaneKind(SpectrumLane, 4, "Cochlea&gram or spectrogram"),
+    "pitch": LaneKind(lambda document, _: PitchLane(document), 5),
+    "states": LaneKind(lambda document, _: StateLane(document)),
+    "talkers": LaneKind(lambda document, _: TalkerLane(document)),
+    "reference": LaneKind(lambda document, _: ReferenceLane(document)),
+}
+"""Every lane, from the top."""
+
+
 class Timeline(QWidget):
     def __init__(self, document: Document, jobs: Jobs) -> None:
         super().__init__()
         self._document = document
-        self.overview = Overview(document)
-        self.waveform = WaveformLane(document)
-        self.spectrum = SpectrumLane(document, jobs)
-        self.pitch = PitchLane(document)
-        self.states = StateLane(document)
-        self.talkers = TalkerLane(document)
-        self.reference = ReferenceLane(document)
-        self.ruler = Ruler(document)
-        shares: dict[Lane, int] = {self.waveform: 2, self.spectrum: 4, self.pitch: 5}
-        titled = (*shares, self.states, self.talkers, self.reference)
-        self.headers = {lane: Header(lane) for lane in titled}
+        self.overview, self.ruler = Overview(document), Ruler(document)
+        self.lanes = {name: kind.make(document, jobs) for name, kind in LANES.items()}
+        self.headers = {name: Header(lane) for name, lane in self.lanes.items()}
 
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 8, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.overview)
-        for lane, header in self.headers.items():
-            column.addWidget(header)
-            column.addWidget(lane, shares.get(lane, 0))
+        for name, kind in LANES.items():
+            column.addWidget(self.headers[name])
+            column.addWidget(self.lanes[name], kind.share)
         column.addWidget(self.ruler)
         self.setAccessibleName("Timeline")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -77,16 +92,19 @@ class Timeline(QWidget):
         document.reference_changed.connect(self._show_reference)
         self._show_reference()
 
-    def show_lane(self, lane: Lane, shown: bool) -> None:
-        lane.setVisible(shown)
-        self.headers[lane].setVisible(shown)
+    def __getitem__(self, name: str) -> Lane:
+        return self.lanes[name]
+
+    def show_lane(self, name: str, shown: bool) -> None:
+        self.lanes[name].setVisible(shown)
+        self.headers[name].setVisible(shown)
 
     def _show_reference(self) -> None:
-        self.show_lane(self.reference, bool(self._document.labels))
+        self.show_lane("reference", bool(self._document.labels))
 
     def make_still(self, *, talkers: bool) -> None:
         """Leave out what is of no use in a picture of a whole recording."""
         self.overview.hide()
         self._document.view.cursor = -1.0
-        self.pitch.legend_changed.emit()
-        self.show_lane(self.talkers, talkers)
+        self["pitch"].legend_changed.emit()
+        self.show_lane("talkers", talkers)

@@ -41,16 +41,16 @@ class WaveformLane(Lane):
         self._scale = 1.0
 
     def legend(self) -> list[Entry]:
-        picked = ", ".join(str(number + 1) for number in self.document.channels or ())
+        picked = ", ".join(str(number + 1) for number in self.document.project.channels or ())
         notes = (
             picked and f"channel {picked} of the file",
-            self.document.separate * "a talker to a channel",
+            self.document.project.separate * "a talker to a channel",
         )
         return [(None, text) for text in (*notes, f"±{self._scale:.2g} of full scale") if text]
 
     def _rows(self, audio: AudioStore) -> list[tuple[int, QRectF]]:
         shown = np.flatnonzero(audio.peaks) if audio.channels > 2 else np.arange(audio.channels)
-        shown = shown[: MOST_SEPARATE if self.document.separate else 2]
+        shown = shown[: MOST_SEPARATE if self.document.project.separate else 2]
         height = self.height() / max(len(shown), 1)
         return [
             (channel, QRectF(0, row * height, self.width(), height))
@@ -60,7 +60,7 @@ class WaveformLane(Lane):
     def draw_gutter(self, painter: QPainter) -> None:
         if audio := self.document.audio:
             names = {1: ["mono"], 2: ["left", "right"]}.get(audio.channels)
-            numbers = self.document.channels or range(audio.channels)
+            numbers = self.document.project.channels or range(audio.channels)
             for channel, row in self._rows(audio):
                 row.setWidth(GUTTER - 8)
                 name = names[channel] if names else f"channel {numbers[channel] + 1}"

@@ -10,8 +10,7 @@ from twovox.gui.control.enroller import Enroller
 from twovox.gui.control.exporter import Exporter
 from twovox.gui.control.navigator import Navigator
 from twovox.gui.control.transport import Transport
-from twovox.gui.lanes.spectrum import PICTURES
-from twovox.gui.lanes.timeline import Timeline
+from twovox.gui.lanes.timeline import LANES, Timeline
 from twovox.gui.shell.commands import Commands, offer
 from twovox.gui.state.document import Document, Phase
 
@@ -70,13 +69,13 @@ def fill_edit(
     def pointed() -> object:
         return ready() and document.frame_at(view.cursor)
 
-    undo = add("&Undo", document.undo, "Ctrl+Z", when=lambda: ready() and document.history.undoable)
+    undo = add("&Undo", document.undo, "Ctrl+Z", when=lambda: ready() and document.project.edits)
     redo = add(
         "&Redo",
         document.redo,
         "Ctrl+Shift+Z",
         "Ctrl+Y",
-        when=lambda: ready() and document.history.redoable,
+        when=lambda: ready() and document.undone,
     )
     menu.addSeparator()
     give = menu.addMenu("Re&assign to")
@@ -108,8 +107,8 @@ def fill_edit(
     add("&Swap the tracks", corrections.swap, "Ctrl+T", when=selected)
 
     def name_steps() -> None:
-        undo.setText(f"&Undo {document.history.undoable.lower()}".strip())
-        redo.setText(f"&Redo {document.history.redoable.lower()}".strip())
+        undo.setText(" ".join(["&Undo", *(e.title.lower() for e in document.project.edits[-1:])]))
+        redo.setText(" ".join(["&Redo", *(e.title.lower() for e in document.undone[:1])]))
 
     offer(give, lambda: {name: partial(corrections.reassign, name) for name in corrections.others})
     offer(
@@ -171,26 +170,19 @@ def fill_view(
     add("Page &back", lambda: view.pan(-0.9 * view.width), "PgUp", within=timeline)
     menu.addSeparator()
 
-    def show_picture(name: str, ticked: bool) -> None:
-        if ticked:
-            timeline.spectrum.set_picture(name)
-
-    pictures, group = QMenu(menu), QActionGroup(menu)
-    for name in PICTURES:
-        ticked = name == next(iter(PICTURES))
-        group.addAction(commands.switch(pictures, name, partial(show_picture, name), on=ticked))
-    axis = QMenu(menu)
-    commands.switch(axis, "&Logarithmic pitch axis", timeline.pitch.set_logarithmic, on=True)
-    commands.switch(axis, "Fit the pitch axis to the &voices", timeline.pitch.set_fitted, on=False)
-    for lane, own in ((timeline.spectrum, pictures), (timeline.pitch, axis)):
-        timeline.headers[lane].set_menu(own)
-        menu.addActions(own.actions())
-        menu.addSeparator()
-    for name, shown in (
-        ("&Waveform", timeline.waveform),
-        ("Cochlea&gram or spectrogram", timeline.spectrum),
-    ):
-        commands.switch(menu, name, partial(timeline.show_lane, shown), on=True)
+    for name, lane in timeline.lanes.items():
+        if switches := lane.switches():
+            own, group = QMenu(menu), QActionGroup(menu)
+            for switch in switches:
+                action = commands.switch(own, switch.text, switch.set, on=switch.on)
+                if switch.exclusive:
+                    group.addAction(action)
+            timeline.headers[name].set_menu(own)
+            menu.addActions(own.actions())
+            menu.addSeparator()
+    for name, kind in LANES.items():
+        if kind.switch:
+            commands.switch(menu, kind.switch, partial(timeline.show_lane, name), on=True)
     return zooms
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
@@ -65,7 +66,7 @@ class Window(Workbench):
             self.tools,
         ):
             teller.noted.connect(self.banner.note)
-        for warner in (self.live, self.enroller):
+        for warner in (self.live, self.enroller, self.autosave):
             warner.warned.connect(self.banner.warning)
         self.live.device_bar.meters.recovered.connect(self.banner.withdraw)
         self.live.enrolled.connect(self.enroller.report)
@@ -73,7 +74,7 @@ class Window(Workbench):
         document.began.connect(self.banner.hide)
         document.phase_changed.connect(self._on_phase)
 
-        for lane in (timeline.states, timeline.talkers, timeline.reference):
+        for lane in timeline.lanes.values():
             lane.activated.connect(self.transport.play)
         self.result.naming_asked.connect(self.enroller.name_talker)
         self.result.options.clicked.connect(self.ask_options)
@@ -106,6 +107,11 @@ class Window(Workbench):
             (self.welcome.buttons[0] if page is self.welcome else self.timeline).setFocus()
         self.commands.refresh()
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.autosave.look_again()
+        super().changeEvent(event)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(_dropped(event)))
 
@@ -113,7 +119,7 @@ class Window(Workbench):
         self.opener.open(_dropped(event))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.live.release():
+        if not (self.live.release() and self.autosave.release()):
             event.ignore()
             return
         settings().setValue("geometry", self.saveGeometry())

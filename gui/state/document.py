@@ -13,13 +13,12 @@ from PySide6.QtCore import QObject, Signal
 
 from twovox.dsp import FRAME_RATE, Frames, PitchSettings, Recording
 from twovox.dsp.annotations import Label
-from twovox.dsp.spans import Span, within
-from twovox.gui.state.history import History
+from twovox.dsp.spans import Span, clipped
 from twovox.gui.state.storage import AudioStore, FrameStore
-from twovox.gui.state.strangers import FolderNumbers, in_own_numbers
 from twovox.gui.state.viewport import Viewport
 from twovox.models import Identification, Talker
-from twovox.models.edits import Edit, apply_edits, carry_over, evidence
+from twovox.models.batch import FileResult, numbered_as
+from twovox.models.edits import Correction, Edit, settle
 from twovox.models.project import Project
 
 _LIVE_INSPECTIONS = 10
@@ -40,6 +39,10 @@ class Document(QObject):
 
     began = Signal()
     """Whatever was being worked out about the previous frames is no longer wanted."""
+    replaced = Signal()
+    """Another recording, or none, took this one's place."""
+    saved = Signal(Path)
+    """The recording, which had no file, now has this one."""
     completed = Signal()
     phase_changed = Signal()
     """The phase or the title changed."""
@@ -54,8 +57,9 @@ class Document(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.view = Viewport(self)
-        self.settings = PitchSettings()
-        self._folder = FolderNumbers()
+        self.project = Project()
+        """The settings, the edits and the answer before them. It is replaced, never changed."""
+        self._folder: dict[Path, Identification] = {}
         self._clear()
 
     def _clear(self) -> None:
@@ -63,10 +67,6 @@ class Document(QObject):
         self.title = ""
         self.path: Path | None = None
         self.audio: AudioStore | None = None
-        self.channels: tuple[int, ...] | None = None
-        """The file's channels that were read, if not all."""
-        self.separate = False
-        """Whether each channel is its own talker."""
         self.frame_store: FrameStore | None = None
         self.provisional: Frames | None = None
         """The newest frames, after the committed ones. They may still change."""
@@ -74,14 +74,26 @@ class Document(QObject):
         """The committed frames, edited. The object never changes, so workers may keep it."""
         self.identification: Identification | None = None
         """Who speaks when, edited."""
-        self.labels: Sequence[Label] = ()
         self.true_pitch: np.ndarray | None = None
         """(frames, sources) Hz, for a scene mixed from known sources."""
-        self.history = History()
+        self.undone: tuple[Edit, ...] = ()
+        """What Redo would bring back, the next one first."""
         self.restored = False
         """Whether the talkers are those that were saved, rather than found just now."""
         self.worth_keeping = False
-        self._unedited: Identification | None = None
+        self.project = Project(self.settings)
+        self.replaced.emit()
+
+    @property
+    def settings(self) -> PitchSettings:
+        return self.project.settings
+
+    @property
+    def labels(self) -> Sequence[Label]:
+        return self.project.reference
+
+    def set_settings(self, settings: PitchSettings) -> None:
+        self.project = replace(self.project, settings=settings)
 
     # Growing
 
@@ -101,10 +113,11 @@ class Document(QObject):
 
     def restart(self, settings: PitchSettings) -> None:
         """Drop the frames, to analyse the same audio again. The edits and the view stay."""
-        self.settings, self.phase, self.restored = settings, Phase.LOADING, False
+        self.phase, self.restored = Phase.LOADING, False
         self.frame_store = self.frames = None
-        if self._unedited is not None:
-            self._unedited = replace(self._unedited, owners=self._unedited.owners[:0])
+        self.set_settings(settings)
+        if found := self.project.identification:
+            self._set_found(replace(found, owners=found.owners[:0]))
         self._announce()
 
     def close(self) -> None:
@@ -139,6 +152,7 @@ class Document(QObject):
         self.view.show(*self.view.visible)
         if self.view.cursor > self.view.length:
             self.view.point(self.view.length)
+        self._settle(self.project.edits)
         self._derive()
         self.phase_changed.emit()
         self.completed.emit()
@@ -152,47 +166,60 @@ class Document(QObject):
         """Note the file that now holds this recording."""
         self.title, self.path = path.name, path
         self.phase_changed.emit()
+        self.saved.emit(path)
         self.revised.emit()
 
     # Talkers and edits
 
     def set_talkers(self, identification: Identification) -> None:
         """Show who has spoken so far. Its owners may end before the frames do."""
-        self._unedited = identification
+        self._set_found(identification)
         self._derive()
 
     def set_result(self, frames: FrameStore | None, identification: Identification) -> None:
         """Take a new answer for the whole recording, with its own frames if it has them."""
-        if self._unedited is not None:
-            self.history.all = tuple(carry_over(self.history.all, self._unedited, identification))
-        if frames is not None:
-            self.frame_store = frames
-        self._unedited, self.restored = identification, False
+        self.frame_store, self.restored = frames or self.frame_store, False
+        assert self.frame_store is not None
+        self.project = self.project.with_result(
+            self.frame_store.read(), identification, self.undone
+        )
         self._derive()
         self.revised.emit()
 
-    def set_folder(self, folder: FolderNumbers) -> None:
+    def set_folder(self, results: Sequence[FileResult]) -> None:
         """Number strangers as a folder's table does, in this and any later file of it."""
-        self._folder = folder
+        self._folder = {one.path: one.identification for one in results if one.identification}
         self._derive()
 
     def edit(self, *edits: Edit) -> None:
         """Make edits, which are undone together."""
-        self.history.push([in_own_numbers(edit, self.identification) for edit in edits])
-        self._revise()
+        before = self.project.edits
+        self._settle((*before, *edits))
+        made = self.project.edits[len(before) :]
+        if facts := tuple(
+            fact for one in made if isinstance(one, Correction) for fact in one.facts
+        ):
+            self._revise((*before, Correction(made[0].title, facts)), ())
+        else:
+            self.project = replace(self.project, edits=before)
 
     def undo(self) -> None:
-        self.history.move(-1)
-        self._revise()
+        edits = self.project.edits
+        self._revise(edits[:-1], (*edits[-1:], *self.undone))
 
     def redo(self) -> None:
-        self.history.move(1)
-        self._revise()
+        self._revise((*self.project.edits, *self.undone[:1]), self.undone[1:])
 
     def set_labels(self, labels: Sequence[Label]) -> None:
-        self.labels = labels
+        self.project = replace(self.project, reference=tuple(labels))
         self.reference_changed.emit()
-        self._revise()
+        self._revise(self.project.edits, self.undone)
+
+    def adopt(self, project: Project) -> None:
+        """Show the project with another window's work in it."""
+        self.project, self.undone, self.worth_keeping = project, (), True
+        self.reference_changed.emit()
+        self._derive()
 
     def set_true_pitch(self, pitch: np.ndarray) -> None:
         self.true_pitch = pitch
@@ -206,44 +233,34 @@ class Document(QObject):
         # They need a little audio after it, and at every frame they would take most of a core.
         return (int(self.view.focus * _LIVE_INSPECTIONS) - 1) / _LIVE_INSPECTIONS
 
-    @property
-    def project(self) -> Project:
-        return Project(
-            settings=self.settings,
-            channels=self.channels,
-            separate=self.separate,
-            edits=self.history.edits,
-            identification=self._unedited,
-            reference=tuple(self.labels),
-        )
-
     def restore(self, project: Project, *, current: bool) -> None:
         """Take up earlier work. Its talkers are found again unless they are still ``current``."""
-        self.settings, self.channels, self.separate = (
-            project.settings,
-            project.channels,
-            project.separate,
-        )
-        self.history, self.labels = History(project.edits), project.reference
-        self._unedited, self.worth_keeping = project.identification, True
+        self.project, self.worth_keeping = project, True
         # Separate channels get their frames from the identification, so that has to run again.
         self.restored = current and project.identification is not None and not project.separate
         self._announce()
 
-    def _revise(self) -> None:
-        self.worth_keeping = True
+    def _set_found(self, found: Identification) -> None:
+        self.project = replace(self.project, identification=found)
+
+    def _settle(self, edits: tuple[Edit, ...]) -> None:
+        if self.frame_store is not None:
+            edits = settle(edits, self.frame_store.read(), self.project.identification)
+        self.project = replace(self.project, edits=edits)
+
+    def _revise(self, edits: tuple[Edit, ...], undone: tuple[Edit, ...]) -> None:
+        self.project = replace(self.project, edits=edits)
+        self.undone, self.worth_keeping = undone, True
         self._derive()
         self.revised.emit()
 
     def _derive(self) -> None:
-        self.identification = self._unedited
+        found = shown = self.project.identification
         if self.phase is Phase.READY and self.frame_store is not None:
-            frames, found = self.frame_store.read(), self._unedited
-            if found is not None:
-                found = replace(found, owners=_resized(found.owners, len(frames)))
-            self.frames, self.identification = apply_edits(self.history.edits, frames, found)
-        if self.identification and self._unedited:
-            self.identification = self._folder.apply(self.path, self.identification, self._unedited)
+            self.frames, shown = self.project.shown(self.frame_store.read())
+        if found and shown and self.path in self._folder:
+            shown = numbered_as(shown, found, self._folder[self.path])
+        self.identification = shown
         if self.chosen_talker is None:
             self.view.choose(0)
         self.talkers_changed.emit()
@@ -271,16 +288,16 @@ class Document(QObject):
         return next((talker for talker, known in labels.items() if known == label), 0)
 
     def recording(self, span: Span | None = None) -> Recording:
-        """Return a stretch, or all, of what is analysed, as evidence of who speaks."""
+        """Return a stretch, or all, of what is analysed, before any edits."""
         assert self.frame_store is not None
-        return self._cut(evidence(self.history.edits, self.frame_store.read()), span)
+        return self._cut(self.frame_store.read(), span)
 
     def excerpt(self, span: Span | None) -> tuple[Recording, Identification | None]:
         """Return a stretch, or all, of what is shown."""
         assert self.frames is not None
         recording, found = self._cut(self.frames, span), self.identification
         if found and span:
-            talkers = (replace(one, segments=within(one.segments, [span])) for one in found.talkers)
+            talkers = (replace(one, segments=clipped(one.segments, *span)) for one in found.talkers)
             owners = found.owners[recording.frames.first :][: len(recording.frames)]
             found = replace(found, talkers=tuple(talkers), owners=owners)
         return recording, found
@@ -324,7 +341,3 @@ class Document(QObject):
         if not self.view.talker:
             return voiced
         return voiced & (self.owners(np.arange(len(voiced))) == self.view.talker)
-
-
-def _resized(owners: np.ndarray, length: int) -> np.ndarray:
-    return np.pad(owners[:length], ((0, max(length - len(owners), 0)), (0, 0)))

@@ -8,6 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from twovox.gui.control.jobs import Jobs
 from twovox.gui.state import demo
 from twovox.models import Library, Options, Speaker
+from twovox.models.pipeline import Request
+from twovox.models.project import Project
 
 
 class Roster(QObject):
@@ -37,6 +39,17 @@ class Roster(QObject):
     def state(self) -> object:
         """Compares equal for as long as the same question would get the same answer."""
         return self.library.path, self.speakers, self.method, self.options
+
+    def request(self, project: Project) -> Request:
+        """Return what the window asks of the pipeline about a recording."""
+        return Request(
+            self.library,
+            self.method,
+            self.options,
+            project.settings,
+            channels=project.channels,
+            separate=project.separate,
+        )
 
     def use(self, library: Library) -> None:
         self.library, self.speakers, self.options = library, [], Options()

@@ -15,8 +15,8 @@ from twovox.dsp import (
     no_progress,
     stage,
 )
-from twovox.dsp.frames import runs
-from twovox.models.diarization.pitch_assignment import speaking
+from twovox.dsp.frames import bridge, runs
+from twovox.models.diarization.matching import in_speaking_order
 from twovox.models.identification import (
     MIN_SPEECH_SECONDS,
     candidates,
@@ -25,12 +25,12 @@ from twovox.models.identification import (
     nobody,
 )
 from twovox.models.library import Library
-from twovox.models.results import Identification, Match, Options, Talker
+from twovox.models.results import Identification, Match, Options
 
 _SAME_PITCH_OCTAVES = 0.07
 _FAINT_DB = 15.0
 """A pitch this far below another channel's sound is taken as that sound, whatever its value."""
-_SHORTEST_CONTOUR = 5
+_SHORTEST_CONTOUR, _LONGEST_PAUSE = 5, 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,10 +88,11 @@ def identify_channels(
             rest = replace(options, among=tuple(free), closed_set=options.closed_set and bool(free))
             talker = identify(voices[n], library if free else None, method, rest).talkers[0]
         free = [name for name in free if name != talker.name]
-        segments = speaking(voices[n].frames, np.isfinite(voices[n].frames.f0), 1)
+        segments = tuple(voices[n].frames.spans(bridge(voices[n].frames.speech, _LONGEST_PAUSE)))
         talkers.append(replace(talker, id=n + 1, segments=segments))
     frames, owners = _combined([voice.frames for voice in voices])
-    return frames, _renumbered(Identification(method, (), _ranking(answers), owners), talkers)
+    found_all = Identification(tuple(talkers), owners, method=method, ranking=_ranking(answers))
+    return frames, in_speaking_order(found_all)
 
 
 def _ranking(answers: Sequence[Identification]) -> tuple[Match, ...]:
@@ -149,13 +150,3 @@ def _combined(voices: Sequence[Frames]) -> tuple[Frames, np.ndarray]:
     }
     loudest["state"][owners.all(axis=1)] = State.OVERLAP
     return replace(voices[0], f0=f0, confidence=confidence, **loudest), owners
-
-
-def _renumbered(result: Identification, talkers: Sequence[Talker]) -> Identification:
-    """Return a result with these talkers only, counted from 1 in order of first speaking."""
-    ordered = sorted((talker for talker in talkers if talker.segments), key=lambda t: t.segments[0])
-    ids = [talker.id for talker in ordered]
-    new_ids = np.zeros(max([int(result.owners.max(initial=0)), *ids]) + 1, np.int16)
-    new_ids[ids] = np.arange(1, len(ids) + 1)
-    numbered = tuple(replace(talker, id=number) for number, talker in enumerate(ordered, 1))
-    return replace(result, talkers=numbered, owners=new_ids[result.owners])

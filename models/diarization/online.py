@@ -7,6 +7,7 @@ import numpy as np
 
 from twovox.dsp import spans
 from twovox.dsp.frames import FRAME_RATE, Frames
+from twovox.models.diarization.matching import match_talkers
 from twovox.models.methods.auto import link_voiceprints
 from twovox.models.results import Identification, Match, Talker
 
@@ -43,26 +44,26 @@ class _Track:
     name: str | None
     confidence: float = 0.0
     segments: spans.Spans = ()
-    voiceprint: np.ndarray | None = None
+    embedding: np.ndarray | None = None
 
     @property
     def established(self) -> bool:
         return self.name is not None or spans.seconds(self.segments) >= _STRANGER_SECONDS
 
     def talker(self) -> Talker:
-        return Talker(self.id, self.name, self.confidence, self.segments, self.voiceprint)
+        return Talker(self.id, self.name, self.confidence, self.segments, self.embedding)
 
     def forget_after(self, time: float) -> None:
         self.segments = tuple((a, min(b, time)) for a, b in self.segments if a < time)
 
     def extend(self, talker: Talker, since: float) -> None:
         fresh = spans.without(talker.segments, [(0.0, since)])
-        if talker.voiceprint is not None and self.voiceprint is not None:
-            total = self.voiceprint * spans.seconds(self.segments)
-            total += talker.voiceprint * spans.seconds(fresh)
-            self.voiceprint = total / np.linalg.norm(total)
+        if talker.embedding is not None and self.embedding is not None:
+            total = self.embedding * spans.seconds(self.segments)
+            total += talker.embedding * spans.seconds(fresh)
+            self.embedding = total / np.linalg.norm(total)
         else:
-            self.voiceprint = talker.voiceprint
+            self.embedding = talker.embedding
         self.segments = spans.union([*self.segments, *fresh])
         self.confidence = talker.confidence
 
@@ -142,18 +143,14 @@ class Rolling:
 
 def _same_stranger(talker: Talker, strangers: list[_Track]) -> _Track | None:
     """Find a stranger again: by their voice or, if the method gives none, by unbroken speech."""
-    if talker.voiceprint is None:
-        shared = {
-            track: spans.seconds(spans.within(talker.segments, track.segments))
-            for track in strangers
-        }
-        return max((t for t in strangers if shared[t]), key=shared.__getitem__, default=None)
-
-    voices = [track for track in strangers if track.voiceprint is not None]
+    if talker.embedding is None:
+        same = match_talkers([talker], [track.talker() for track in strangers], least_share=0)
+        return next((track for track in strangers if track.id == same.get(talker.id)), None)
+    voices = [track for track in strangers if track.embedding is not None]
     if not voices:
         return None
     *labels, own = link_voiceprints(
-        np.array([*(track.voiceprint for track in voices), talker.voiceprint]),
+        np.array([*(track.embedding for track in voices), talker.embedding]),
         np.array([*(spans.seconds(track.segments) for track in voices), talker.seconds]),
         np.array([0] * len(voices) + [1]),
     )

@@ -1,50 +1,82 @@
-"""From the frames that a method has assigned to who owns every pitch, and who speaks when."""
+"""Whose each pitch is, given who speaks when."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
-from twovox.dsp.frames import FRAME_RATE, Frames, bridge, runs
+from twovox.dsp import Frames, spans
+from twovox.dsp.frames import runs, smooth
+from twovox.dsp.spans import Spans
 
-_LONGEST_GAP = FRAME_RATE // 4
-"""Frames of pause that do not end a talker's segment."""
+Turns = Mapping[int, Spans]
+"""Each talker's turns, by id."""
+
+_PITCH_SPREAD = 0.16
+"""The standard deviation of one talker's log pitch."""
+_HEIGHT_ODDS, _LEAD_ODDS = 2.0, 3.0
+"""The most log odds that a pitch's height gives, and those that being the louder talker gives."""
+_CONTOUR_FRAMES = 21
+_ORDINARY_HZ = 160.0
 
 
-def pitch_owners(frames: Frames, assigned: np.ndarray) -> np.ndarray:
-    """Return each pitch's talker, given each frame's talker or 0.
+def assign_pitches(frames: Frames, turns: Turns, lead: np.ndarray | None = None) -> np.ndarray:
+    """Return (frames, 2): the id of each pitch's talker, or 0.
 
-    A lone pitch goes to the nearest assigned frame's talker. In an overlap a contour keeps the
-    talker that it has when alone, and any other pitch goes to the nearest other talker.
+    ``lead`` is (frames,): the id of the talker who dominates each frame, or 0 where not known.
     """
-    pitched = np.isfinite(frames.f0)
-    nearest = _fill(assigned)
-    owners = np.where(pitched & (pitched.sum(axis=1, keepdims=True) == 1), nearest[:, None], 0)
-    for column in range(2):
-        for start, end in runs(pitched[:, column]):
-            owners[start:end, column] = _fill(owners[start:end, column])
-    both = pitched.all(axis=1)
-    orphans = np.flatnonzero(pitched.any(axis=1) & ~owners.any(axis=1))
-    owners[orphans, pitched[orphans].argmax(axis=1)] = nearest[orphans]
-    owners[both & (owners[:, 0] == owners[:, 1]), 1] = 0
-    lacking = both & ~owners.all(axis=1)
-    known = owners.max(axis=1)
-    for talker in np.unique(known[lacking]):
-        rows = lacking & (known == talker)
-        other = _fill(np.where(assigned == talker, 0, assigned))[rows, None]
-        owners[rows] = np.where(owners[rows] == 0, other, talker)
-    return owners.astype(np.int16)
+    pair = speaking_pairs(frames.times, turns)
+    lead = np.where(pair[:, 1] == 0, pair[:, 0], 0 if lead is None else lead)
+    pitched, log_f0 = np.isfinite(frames.f0), np.log(frames.f0)
+    lone = pitched.sum(axis=1) == 1
+    usual = np.full(max(turns, default=0) + 1, np.log(_ORDINARY_HZ), np.float32)
+    for talker in np.unique(lead[lone]):
+        usual[talker] = np.median(np.fmax(*log_f0[lone & (lead == talker)].T))
+
+    # The log odds that a pitch is the second talker's.
+    first, second = ((log_f0 - usual[pair[:, [k]]]) ** 2 for k in range(2))
+    odds = np.nan_to_num((first - second) / (2 * _PITCH_SPREAD**2)).clip(
+        -_HEIGHT_ODDS, _HEIGHT_ODDS
+    )
+    leading = 1 * (lead == pair[:, 1]) - (lead == pair[:, 0])
+    odds += (_LEAD_ODDS * lone * leading)[:, None]
+    shared = pitched & (pair[:, [1]] > 0)
+    for track in range(2):
+        for start, end in runs(shared[:, track]):
+            odds[start:end, track] = smooth(odds[start:end, track], _CONTOUR_FRAMES)
+    # Someone who speaks alone has one pitch: the one nearer to their usual.
+    odds = np.where(shared, odds, first)
+    to_second = np.where(lone[:, None], shared & (odds > 0), odds.argmax(axis=1)[:, None] == [0, 1])
+    return np.where(pitched, np.take_along_axis(pair, 1 * to_second, axis=1), 0).astype(np.int16)
 
 
-def speaking(frames: Frames, owners: np.ndarray, talker: int) -> tuple[tuple[float, float], ...]:
-    """Return the spans of a talker's pitches, with the unvoiced speech nearest to them."""
-    owned = (owners == talker).any(axis=1)
-    side = _fill(np.where(owned, 1, np.where(frames.voiced, 2, 0)))
-    mask = owned | (frames.speech & (side == 1))
-    return tuple(frames.spans(bridge(mask, _LONGEST_GAP)))
+def speaking_pairs(times: np.ndarray, turns: Turns) -> np.ndarray:
+    """Return (times, 2): the ids of up to two talkers who speak at each time, padded with 0."""
+    pair = np.zeros((len(times), 2), np.int16)
+    for talker, own in turns.items():
+        speaks = spans.covers(own, times)
+        pair[speaks, 1 * (pair[speaks, 0] > 0)] = talker
+    return pair
 
 
-def _fill(labels: np.ndarray) -> np.ndarray:
-    """Replace each 0 with the nearest other label, if there is any."""
-    known = np.flatnonzero(labels)
-    if not len(known):
-        return labels
-    midpoints = (known[1:] + known[:-1]) / 2
-    return labels[known[np.searchsorted(midpoints, np.arange(len(labels)))]]
+def mend_owners(frames: Frames, owners: np.ndarray, turns: Turns, heir: int = 0) -> None:
+    """After a correction, change as few of some frames' ``owners`` as will agree with the turns.
+
+    A pitch whose talker has stopped goes to ``heir``, and any other free one to the only talker
+    who lacks a pitch.
+    """
+    times, pitched = frames.times, np.isfinite(frames.f0)
+    if not len(times):
+        return
+    speaking = np.zeros((len(times), max([int(owners.max()), heir, *turns]) + 1), bool)
+    for talker, own in turns.items():
+        if near := own[spans.touching(own, times[0], times[-1])]:
+            speaking[:, talker] = spans.covers(near, times)
+    orphaned = (owners > 0) & ~np.take_along_axis(speaking, owners, axis=1)
+    owners[orphaned | ~pitched] = 0
+    for track in range(2):
+        free = speaking.copy()
+        np.put_along_axis(free, owners, False, axis=1)
+        unowned = pitched[:, track] & (owners[:, track] == 0)
+        takes = unowned & (free.sum(axis=1) == 1)
+        owners[takes, track] = free[takes].argmax(axis=1)
+        owners[unowned & orphaned[:, track] & free[:, heir], track] = heir

@@ -40,7 +40,7 @@ def doubts(
 def _doubts_about(name: str, title: str, take: Recording, gallery: Gallery) -> Iterator[str]:
     talkers = METHODS["auto"].identify(take, gallery, Options()).talkers
     voices = [talker for talker in talkers if talker.seconds >= _SECOND_VOICE_SECONDS]
-    prints = np.array([voice.voiceprint for voice in voices])
+    prints = np.array([voice.embedding for voice in voices])
     if len(voices) > 1 and (prints @ prints.T).min() < _ONE_PERSON:
         yield (
             f"{title} seems to hold more than one voice. Listen to it, and if so "

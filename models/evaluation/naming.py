@@ -1,16 +1,14 @@
 """An identification method as a contender, asked as the command line would ask it."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Protocol
 
-from twovox.dsp import PitchSettings, asset_path
+from twovox.dsp import PitchSettings
 from twovox.models.evaluation.plan import Plan
 from twovox.models.evaluation.rows import Tally
 from twovox.models.evaluation.script import Scene
-from twovox.models.identification import MIN_SPEECH_SECONDS, has_speech, nobody
+from twovox.models.identification import TooLittleSpeech, answer, nobody
 from twovox.models.methods import METHODS
 from twovox.models.methods.protocol import Gallery, Method, Model
 from twovox.models.results import Identification, Options
@@ -34,9 +32,7 @@ class Namer:
 
     @property
     def key(self) -> str:
-        return repr(
-            (self.name, self.method.model_key, tracker_key(self.settings), _digest("voices.npz"))
-        )
+        return repr((self.name, self.method.model_key, self.settings))
 
     def enroll(self, takes: Sequence[Scene]) -> Model:
         return self.method.enroll([take.recording for take in takes])
@@ -48,23 +44,13 @@ class Namer:
         return question(self, scene, gallery)
 
     def ask(self, scene: Scene, gallery: Gallery, options: Options) -> Identification:
-        recording = scene.recording
-        if not has_speech(recording) or recording.frames.speech_seconds < MIN_SPEECH_SECONDS:
-            return nobody(recording, self.name, "Too little speech was found.")
-        return self.method.identify(recording, gallery, options)
+        try:
+            return answer(scene.recording, self.method, gallery, options)
+        except TooLittleSpeech as error:
+            return nobody(scene.recording, self.name, str(error))
 
 
 def namers(plan: Plan, peers: Sequence[Namer] = ()) -> dict[str, Namer]:
     """Return twovox's methods, and any others that are to take the same trials, by name."""
     own = [Namer(method, plan.pitch) for method in METHODS.values()]
     return {namer.name: namer for namer in (*own, *peers)}
-
-
-def tracker_key(settings: PitchSettings) -> str:
-    """Tell apart the trackers, and the learned one's successive weights."""
-    return f"{settings}:{_digest('pitch.npz') if settings.tracker == 'auto' else ''}"
-
-
-@cache
-def _digest(asset: str) -> str:
-    return hashlib.sha256(asset_path(asset).read_bytes()).hexdigest()

@@ -12,7 +12,6 @@ from twovox.dsp import FRAME_RATE, PitchSettings, Progress, State, analyze, stag
 from twovox.dsp.pitch.settings import TRACKERS
 from twovox.models.evaluation import acoustics, plots, references, splits
 from twovox.models.evaluation.corpus import Need, read_corpus
-from twovox.models.evaluation.naming import tracker_key
 from twovox.models.evaluation.plan import Plan
 from twovox.models.evaluation.report import Findings, Section, pivot
 from twovox.models.evaluation.rows import Row, Tally
@@ -69,7 +68,7 @@ class Tracker:
 
     @property
     def key(self) -> str:
-        return self.name if self.name == "praat" else tracker_key(PitchSettings(self.name))
+        return self.name
 
     def enroll(self, takes: Sequence[Scene]) -> Model:
         return {}

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from importlib.metadata import version
 from typing import Any, Protocol, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
@@ -14,7 +13,7 @@ from twovox.models.evaluation.plan import Plan
 from twovox.models.evaluation.rows import Row, Tally, shares
 from twovox.models.evaluation.script import Scene, Script
 from twovox.models.evaluation.splits import Cast
-from twovox.models.evaluation.store import Store, fingerprint
+from twovox.models.evaluation.store import Store, code_digest, fingerprint
 from twovox.models.methods.protocol import Gallery, Model
 
 Result = TypeVar("Result")
@@ -65,7 +64,7 @@ class Runner:
     def __init__(self, plan: Plan, store: Store) -> None:
         self._plan, self._store = plan, store
         self._jobs = effective_n_jobs(plan.jobs or -1)
-        self._version = version("twovox")
+        self._version = code_digest()
 
     def run(self, rounds: Sequence[Round], progress: Progress) -> list[Row]:
         """Finish the trials of the conditions that the plan wants, and sum them up."""

@@ -6,6 +6,7 @@ import json
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
+from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,20 @@ _FORMAT = 1
 def fingerprint(*parts: object) -> str:
     """Return a key that changes with anything in the parts' reprs."""
     return hashlib.sha256(repr((_FORMAT, *parts)).encode(errors="replace")).hexdigest()[:32]
+
+
+def code_digest() -> str:
+    """Return a key that changes with any of the code or shipped models that trials run on."""
+    hashed = hashlib.sha256()
+    for package, pattern in (
+        ("dsp", "*.py"),
+        ("models", "*.py"),
+        ("assets", "*.npz"),
+        ("assets", "*.onnx"),
+    ):
+        for path in sorted(Path(str(files(f"twovox.{package}"))).rglob(pattern)):
+            hashed.update(path.read_bytes())
+    return hashed.hexdigest()
 
 
 class Store:

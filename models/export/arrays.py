@@ -9,6 +9,7 @@ import numpy as np
 from twovox import dsp
 from twovox.dsp import Audio, Frames, PitchSettings, Progress, TwovoxError, gtf_ica, no_progress
 from twovox.models.export.folder import provenance
+from twovox.models.export.protection import check_replaceable
 
 MAX_SECONDS = 10
 
@@ -25,6 +26,7 @@ def export_arrays(
         raise TwovoxError(
             f"Select from 0.01 to {MAX_SECONDS} s: correlograms take about 10 MB a second."
         )
+    check_replaceable(path)
     times, correlograms = frames.times, []
     for number, time in enumerate(times):
         progress(number / len(times))

@@ -1,8 +1,7 @@
 """Writing a recording's exports into a folder."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import asdict
-from functools import partial
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,25 +11,15 @@ from twovox.dsp import (
     Recording,
     TwovoxError,
     annotations,
+    atomic,
     no_progress,
     stage,
-    write_audio,
 )
-from twovox.models.export import formats as writers
 from twovox.models.export import manifest
+from twovox.models.export.table import FORMATS, Format
+from twovox.models.export.writers import Painter, Subject
 from twovox.models.identification import identify_if_long_enough
 from twovox.models.results import Identification
-
-FORMATS = {
-    "csv": "Pitches, states and talkers every 10 ms (CSV)",
-    "textgrid": "Talkers and states for Praat (TextGrid)",
-    "pitchtier": "Each talker's pitch for Praat (PitchTier)",
-    "rttm": "Who spoke when (RTTM)",
-    "audacity": "Who spoke when, as Audacity labels",
-    "usable-wav": "Each talker's usable speech (WAV)",
-}
-
-Painter = Callable[[Path, Recording, Identification], None]
 
 
 def export(
@@ -50,29 +39,29 @@ def export(
     Without a result, the formats that need talkers get unnamed ones. ``stem`` comes from
     `free_stems`, ``details`` are further settings for the record, and "png" needs ``paint``.
     """
-    if unknown := set(formats) - set(FORMATS) - ({"png"} if paint else set()):
-        raise TwovoxError(f"There is no format {min(unknown)!r}. Choose from {', '.join(FORMATS)}.")
+    unidentified = needs_talkers(formats) and result is None
     source_path, folder = Path(source_path), Path(folder)
-    csv_only = result is None and set(formats) <= {"csv"}
-    frames = recording.analyze(stage(progress, 0, 1 if csv_only else 0.4))
+    frames = recording.analyze(stage(progress, 0, 0.4 if unidentified else 1))
     if not len(frames):
         raise TwovoxError("There is nothing to export. Choose a stretch of 10 ms or more.")
-    if result is None and not csv_only:
+    if unidentified:
         result = identify_if_long_enough(recording, progress=stage(progress, 0.4, 0.8))
     stem = stem or manifest.free_stems([source_path], folder, formats)[0]
-    files: dict[str, Callable[[Path], None]] = {}
-    if "csv" in formats:
-        files[".csv"] = partial(writers.write_csv, frames=frames, result=result)
-    if result:
-        files |= _talker_files(recording, result, formats, stem, lambda _: progress(0.9))
-    if result and paint and "png" in formats:
-        files[".png"] = lambda path: paint(path, recording, result)
-    record, names = folder / f"{stem}{manifest.RECORD}", [stem + ending for ending in files]
+    subject = Subject(recording, result, stem, lambda _: progress(0.9), paint)
+    files = {
+        name: (format, own)
+        for key, format in FORMATS.items()
+        if key in formats
+        for name, own in _files(format, subject)
+        if format.applies(own)
+    }
+    record = folder / f"{stem}{manifest.RECORD}"
     settings = provenance(recording) | {"method": result and result.method, **(details or {})}
-    with manifest.recorded(record, source_path, names, settings):
-        for name, write in zip(names, files.values(), strict=True):
-            write(folder / name)
-    return [*(folder / name for name in names), record]
+    with manifest.recorded(record, source_path, list(files), settings):
+        for name, (format, own) in files.items():
+            with atomic(folder / name, like=source_path) as draft:
+                format.write(draft, own)
+    return [*(folder / name for name in files), record]
 
 
 def provenance(recording: Recording) -> dict[str, Any]:
@@ -81,26 +70,19 @@ def provenance(recording: Recording) -> dict[str, Any]:
     return {"twovox": version("twovox"), **asdict(recording.settings), "frames_s": times}
 
 
-def _talker_files(
-    recording: Recording,
-    result: Identification,
-    formats: Collection[str],
-    stem: str,
-    progress: Progress,
-) -> Iterator[tuple[str, Callable[[Path], None]]]:
-    frames = recording.frames
-    turns = writers.turns(frames, result)
-    if "textgrid" in formats:
-        yield ".TextGrid", partial(writers.write_textgrid, frames=frames, result=result)
-    if "rttm" in formats:
-        yield ".rttm", partial(annotations.write_rttm, recording=stem, labels=turns)
-    if "audacity" in formats:
-        yield ".labels.txt", partial(annotations.write_audacity, labels=turns)
-    names = annotations.distinct(map(manifest.talker_in_file_name, result.labels.values()))
-    for talker, name in zip(result.labels, names, strict=True):
-        if "pitchtier" in formats:
-            write = partial(writers.write_pitchtier, frames=frames, result=result, talker_id=talker)
-            yield f".{name}.PitchTier", write
-        speech = writers.usable_speech(recording.source, frames, result, talker)
-        if "usable-wav" in formats and speech.spans:
-            yield f".{name}.usable.wav", partial(write_audio, audio=speech, progress=progress)
+def needs_talkers(formats: Collection[str]) -> bool:
+    """Say whether any of the formats does, or that one of them does not exist."""
+    if unknown := set(formats) - set(FORMATS):
+        raise TwovoxError(f"There is no format {min(unknown)!r}. Choose from {', '.join(FORMATS)}.")
+    return any(FORMATS[name].needs_talkers for name in formats)
+
+
+def _files(format: Format, subject: Subject) -> Iterator[tuple[str, Subject]]:
+    """Yield the name of each file of a format, and what it is written from."""
+    if "{talker}" not in format.ending:
+        yield subject.stem + format.ending, subject
+        return
+    labels = subject.result.labels
+    names = annotations.distinct(map(manifest.talker_in_file_name, labels.values()))
+    for talker, name in zip(labels, names, strict=True):
+        yield subject.stem + format.ending.format(talker=name), replace(subject, talker=talker)

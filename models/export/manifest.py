@@ -13,19 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from twovox.dsp import atomic
+from twovox.models.export.table import FORMATS
 
 RECORD = ".twovox.json"
 RECORD_VERSION = 1
 
-_ENDINGS = {
-    "csv": r"\.csv",
-    "textgrid": r"\.textgrid",
-    "pitchtier": r"\.[^.]+\.pitchtier",
-    "rttm": r"\.rttm",
-    "audacity": r"\.labels\.txt",
-    "usable-wav": r"\.[^.]+\.usable\.wav",
-    "png": r"\.png",
-}
 _STEM_BYTES, _TALKER_BYTES = 150, 70
 """With the longest ending, these stay within the 255 bytes that file systems allow."""
 
@@ -69,8 +61,8 @@ def talker_in_file_name(label: str) -> str:
 
 
 def is_exported_audio(folder: Path, path: Path) -> bool:
-    """Whether a file is some recording's usable speech that was exported into ``folder``."""
-    stem = _stem_of(path.name, ["usable-wav"])
+    """Whether a file is some recording's speech that was exported into ``folder``."""
+    stem = _stem_of(path.name, FORMATS)
     if not stem or path.parent.resolve() != folder.resolve():
         return False
     return any(path.name in entry["files"] for entry in _read(folder / f"{stem}{RECORD}")[1])
@@ -106,18 +98,16 @@ def recorded(
 
 def _stem_of(name: str, formats: Collection[str]) -> str:
     """Return the stem of a name like a record's or one of these formats', and otherwise nothing."""
-    endings = "|".join([re.escape(RECORD), *(_ENDINGS[each] for each in formats)])
+    escaped = map(re.escape, [RECORD, *(FORMATS[each].ending for each in formats)])
+    endings = "|".join(escaped).replace(re.escape("{talker}"), "[^.]+")
     match = re.fullmatch(f"(.+)(?:{endings})", name, re.IGNORECASE | re.DOTALL)
     return match[1] if match else ""
 
 
 def _is_as_exported(path: Path, entries: Sequence[_Entry]) -> bool:
-    """A file that was corrected by hand is no longer twovox's to replace."""
-    return any(
-        path.name not in entry["sha256"] or entry["sha256"][path.name] == _digest(path)
-        for entry in entries
-        if path.name in entry["files"]
-    )
+    """A file that was corrected by hand, or may have been, is no longer twovox's to replace."""
+    digests = [entry["sha256"][path.name] for entry in entries if path.name in entry["sha256"]]
+    return bool(digests) and _digest(path) in digests
 
 
 def _digest(path: Path) -> str | None:
@@ -152,5 +142,5 @@ def _read(record: Path) -> tuple[str, list[_Entry]]:
 
 def _write(record: Path, source: Path, exports: Sequence[_Entry]) -> None:
     content = {"version": RECORD_VERSION, "source": str(source.resolve()), "exports": exports}
-    with atomic(record) as draft:
+    with atomic(record, like=source) as draft:
         draft.write_text(json.dumps(content, indent=1) + "\n", "utf-8")

@@ -1,5 +1,6 @@
 """Speakers and their takes."""
 
+import os
 import re
 import sqlite3
 import unicodedata
@@ -12,7 +13,7 @@ from pathlib import Path
 import platformdirs
 
 from twovox.dsp import Audio, Progress, Recording, atomic, no_progress
-from twovox.models.library import lossless
+from twovox.models.library import drafts, lossless
 from twovox.models.library.cache import ModelCache
 from twovox.models.library.database import Database, LibraryError
 from twovox.models.methods.protocol import Gallery, Method
@@ -76,6 +77,7 @@ class Library:
         self._database = Database(self.path)
         self._caches: dict[tuple[str, str], ModelCache] = {}
         self._checked = False
+        drafts.clear_abandoned()
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         """Reach worker processes as a path."""
@@ -187,15 +189,15 @@ class Library:
             ids = [(_find(connection, name),) for name in names]
             connection.executemany("DELETE FROM speakers WHERE id = ?", ids)
 
-    def export(self, path: Path | str, names: Sequence[str] = (), overwrite: bool = False) -> None:
+    def export(self, path: Path | str, names: Sequence[str] = ()) -> None:
         """Write a new library file with the takes of ``names``, or of everyone."""
         path = Path(path)
         names = names or [speaker.name for speaker in self.speakers()]
         if not names:
             raise LibraryError(f"No one is enrolled in {self.path}, so there is nothing to export.")
-        if path.exists() and (not overwrite or path.samefile(self.path)):
+        if os.path.lexists(path):
             raise LibraryError(f"{path} already exists. Choose a new name for the export.")
-        with atomic(path) as draft:
+        with atomic(path, like=self.path) as draft, drafts.noted(draft):
             Library(draft)._copy(self, names, no_progress)
 
     def import_from(self, path: Path | str, progress: Progress = no_progress) -> int:

@@ -1,4 +1,4 @@
-"""Train a shipped model: python -m models.training pitch|encoder|voices DATA"""
+"""Train a shipped model: python -m twovox.models.training pitch|encoder|voices DATA"""
 
 import argparse
 import logging

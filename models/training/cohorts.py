@@ -1,6 +1,6 @@
 """Train the cohorts by which the papers' methods recognise a stranger.
 
-python -m models.training.cohorts DATA      writes assets/cohorts/, in about two minutes
+python -m twovox.models.training.cohorts DATA      writes assets/cohorts/, in about two minutes
 """
 
 import argparse

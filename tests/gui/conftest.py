@@ -68,8 +68,8 @@ class User:
 
     def row(self, label):
         """Return the height of a talker's row."""
-        names = [row.name for row in self.lanes.talkers.rows]
-        return self.lanes.talkers.row_box(names.index(label)).center().y()
+        names = [row.name for row in self.lanes["talkers"].rows]
+        return self.lanes["talkers"].row_box(names.index(label)).center().y()
 
     def click(self, widget, at=None, key=NO_KEY, button=LEFT):
         assert widget.isVisible() and widget.isEnabled()

@@ -59,12 +59,12 @@ def test_an_opened_file_keeps_the_tables_numbers_and_saves_its_own(launch, folde
     click_row(user, view.files, str(folder / "b.flac"))
     assert user.window.isActiveWindow() and user.talkers == ["Unknown 2", "Unknown 1"]
 
-    user.drag(user.lanes.waveform, 0.6, 1.6)
+    user.drag(user.lanes["waveform"], 0.6, 1.6)
     user.choose("Edit", "Reassign to", "Unknown 1")
     assert [user.document.voices_at(1.0)[0][1], user.view.talker] == [2, 2]
     assert user.talkers == ["Unknown 2", "Unknown 1"]
     (edit,) = load_project(folder / "b.flac").edits
-    assert (edit.talker, edit.to) == ("Unknown 1", "Unknown 2")
+    assert [fact.talker for fact in edit.facts] == [2]
 
     view.close()
     user.click(user.window.result.table)

@@ -27,7 +27,7 @@ def pitches(user, talker, start, end):
 
 def test_a_stretch_is_reassigned_undone_and_redone(user):
     before = speech(user, "John", 4, 5)
-    user.drag(user.lanes.waveform, 3.95, 5.05)
+    user.drag(user.lanes["waveform"], 3.95, 5.05)
     user.choose("Edit", "Reassign to", "Cori")
     assert speech(user, "John", 4, 5) == 0 and speech(user, "Cori", 4, 5) == pytest.approx(before)
     assert np.median(pitches(user, 1, 4, 5)) < 160
@@ -42,17 +42,17 @@ def test_a_stretch_is_reassigned_undone_and_redone(user):
 
 def test_dragging_a_segments_edge_moves_it(user):
     start, end = user.document.identification.talkers[0].segments[0]
-    user.drag(user.lanes.talkers, start, start + 0.3, user.row("Cori"))
+    user.drag(user.lanes["talkers"], start, start + 0.3, user.row("Cori"))
     assert user.document.identification.talkers[0].segments[0] == pytest.approx(
         (start + 0.3, end), abs=0.02
     )
 
 
 def test_pitch_corrections_apply_to_the_talker_whose_pitch_was_clicked(user):
-    lane = user.lanes.pitch
+    lane = user.lanes["pitch"]
     cori, john = (pitches(user, talker, 6.6, 7.6) for talker in (1, 2))
     assert len(cori) and len(john)
-    user.drag(user.lanes.waveform, 6.55, 7.65)
+    user.drag(user.lanes["waveform"], 6.55, 7.65)
     before = user.document.frames.between(6.6, 7.6).f0
     user.press("Ctrl+T")
     np.testing.assert_array_equal(user.document.frames.between(6.6, 7.6).f0, before[:, ::-1])
@@ -83,7 +83,7 @@ def test_another_candidate_can_be_chosen(user):
 
 
 def test_identification_leaves_out_what_is_marked_unusable(user):
-    user.drag(user.lanes.waveform, 1.85, 11.8)
+    user.drag(user.lanes["waveform"], 1.85, 11.8)
     user.press("Ctrl+U")
     assert not (user.document.frames.between(2, 11.7).state == State.USABLE).any()
     user.press("Ctrl+Shift+A", "I")
@@ -95,7 +95,7 @@ def test_edits_are_on_disk_at_once_and_come_back_after_the_folder_moves(
 ):
     audio = scene.read_bytes()
     assert list(scene.parent.iterdir()) == [scene]
-    user.drag(user.lanes.waveform, 4, 5)
+    user.drag(user.lanes["waveform"], 4, 5)
     user.press("Ctrl+Backspace", "Ctrl+B")
     user.type_name("Guest")
     moved = shutil.copytree(scene.parent, tmp_path / "moved")  # The first window never closes.
@@ -117,9 +117,9 @@ def test_a_damaged_project_is_reported_and_the_recording_still_opens(launch, sce
 
 
 def test_exports_carry_the_names_the_edits_and_the_selection(user, scene):
-    user.drag(user.lanes.waveform, 4, 4.5)
+    user.drag(user.lanes["waveform"], 4, 4.5)
     user.press("Ctrl+Backspace")
-    user.drag(user.lanes.waveform, 3.7, 6)
+    user.drag(user.lanes["waveform"], 3.7, 6)
     user.choose("File", "Export results")
     user.dialog.selection_only.setChecked(True)
     user.dialog.boxes["rttm"].setChecked(True)

@@ -27,12 +27,12 @@ def wheel(lane, at, notches, key):
 
 
 def test_the_mouse_selects_as_in_praat(user):
-    lane = user.lanes.waveform
+    lane = user.lanes["waveform"]
     user.drag(lane, 5, 2)
     assert user.view.selection == pytest.approx((2, 5), abs=PIXEL)
     user.click(lane, user.at(lane, 4.4), SHIFT)
     assert user.view.selection == pytest.approx((2, 4.4), abs=PIXEL)
-    user.drag(user.lanes.pitch, 2, 1)
+    user.drag(user.lanes["pitch"], 2, 1)
     assert user.view.selection == pytest.approx((1, 4.4), abs=PIXEL)
     assert "% usable" in user.window.status.readout.text
     user.click(lane, user.at(lane, 8))
@@ -40,7 +40,7 @@ def test_the_mouse_selects_as_in_praat(user):
 
 
 def test_zooming_and_panning_by_wheel_keys_and_overview(user):
-    lane, view = user.lanes.spectrum, user.view
+    lane, view = user.lanes["spectrum"], user.view
     at = user.at(lane, 9)
     wheel(lane, at, 6, CONTROL)
     assert view.width < 4 and lane.time_at(at.x()) == pytest.approx(9, abs=PIXEL)
@@ -77,7 +77,7 @@ def test_a_tone_is_drawn_where_the_axes_say_it_is(launch, tmp_path, picture):
     user = launch()
     user.drop(tmp_path / "tone.wav")
     user.choose("View", picture)
-    lane = user.lanes.spectrum
+    lane = user.lanes["spectrum"]
     lane.grab()
     user.wait()
     image = lane.grab().toImage().convertToFormat(QImage.Format.Format_Grayscale8)
@@ -96,7 +96,7 @@ def test_each_pitch_is_drawn_at_its_height_in_its_talkers_colour(user, dress):
     frames, owners, lane = (
         user.document.frames,
         user.document.identification.owners,
-        user.lanes.pitch,
+        user.lanes["pitch"],
     )
     for switch in ("Logarithmic", "Fit the pitch", "Logarithmic"):
         user.choose("View", switch)
@@ -111,7 +111,7 @@ def test_each_pitch_is_drawn_at_its_height_in_its_talkers_colour(user, dress):
 def test_the_cursor_shows_both_pitches_and_the_correlogram_that_explains_them(user):
     frames = user.document.frames
     both = np.convolve(np.nan_to_num(frames.confidence.min(axis=1)), np.ones(7), "same").argmax()
-    user.click(user.lanes.waveform, user.at(user.lanes.waveform, frames.times[both]))
+    user.click(user.lanes["waveform"], user.at(user.lanes["waveform"], frames.times[both]))
     panel = user.window.correlogram
     user.wait(lambda: panel.moment and panel.moment.time == user.view.cursor)
     found, readout = panel.moment.correlogram, user.window.status.readout.text
@@ -127,7 +127,7 @@ def test_the_cursor_shows_both_pitches_and_the_correlogram_that_explains_them(us
 def test_statistics_follow_the_selection(user):
     cori, john = user.window.statistics.statistics
     assert cori.median_hz > 160 > john.median_hz
-    user.drag(user.lanes.waveform, 4, 5)
+    user.drag(user.lanes["waveform"], 4, 5)
     (john,) = user.window.statistics.statistics
     assert john.label == "John" and 0.7 < john.seconds <= 1.05 and john.overlap_seconds == 0
 
@@ -153,8 +153,8 @@ def loudspeaker(monkeypatch):
 
 def test_playback_plays_what_was_asked_for(loudspeaker, user):
     cori, john = user.document.identification.talkers
-    frames, talkers = user.document.frames, user.lanes.talkers
-    user.drag(user.lanes.waveform, 1, 6)
+    frames, talkers = user.document.frames, user.lanes["talkers"]
+    user.drag(user.lanes["waveform"], 1, 6)
     user.press("L", "Space")
     assert loudspeaker.spans == [user.view.selection] and loudspeaker.loop
     user.press("Tab")

@@ -42,11 +42,11 @@ def test_enrolling_from_files_a_folder_and_the_selection(
     assert user.talkers == ["Cori", "John"]
 
     user.drop(shutil.copy(demo / "enroll/LJSpeech/1.flac", tmp_path / "third.flac"))
-    user.drag(user.lanes.waveform, 1, 1.1)
+    user.drag(user.lanes["waveform"], 1, 1.1)
     user.choose("Speakers", "Enroll the selection")
     user.type_name("Linda")
     assert user.message and user.speakers == ["Cori", "John"]
-    user.drag(user.lanes.waveform, 0.5, 5.5)
+    user.drag(user.lanes["waveform"], 0.5, 5.5)
     user.choose("Speakers", "Enroll the selection")
     user.type_name("Linda")
     assert 3 < models.Library(tmp_path / "new.db").speakers()[2].seconds <= 5.1
@@ -57,7 +57,7 @@ def test_imported_labels_get_a_lane_and_enroll_their_speakers(launch, scene, dem
     user.drop(demo / "scene-turns.txt")
     assert "recording first" in user.message
     user.drop(demo / "scene-turns.txt", scene)
-    assert [row.name for row in user.lanes.reference.rows] == ["Cori", "John"]
+    assert [row.name for row in user.lanes["reference"].rows] == ["Cori", "John"]
     user.choose("Speakers", "Enroll from the imported labels")
     user.dialog.findChild(QListWidget).item(0).setCheckState(Qt.CheckState.Unchecked)
     user.click(user.dialog.confirm)
@@ -66,13 +66,13 @@ def test_imported_labels_get_a_lane_and_enroll_their_speakers(launch, scene, dem
 
 def test_identify_answers_for_the_selection_until_it_changes(user):
     button = user.window.menus.toolbar.widgetForAction(user.window.menus.identify)
-    user.drag(user.lanes.waveform, 3.7, 6.4)
+    user.drag(user.lanes["waveform"], 3.7, 6.4)
     user.click(button)
     assert user.talkers == ["John"] and "3.7" in user.window.result.scope.text()
-    assert user.window.result.talkers.rows[0].colour == user.lanes.talkers.rows[1].colour
-    assert len(user.lanes.talkers.rows) == 2
+    assert user.window.result.talkers.rows[0].colour == user.lanes["talkers"].rows[1].colour
+    assert len(user.lanes["talkers"].rows) == 2
 
-    user.drag(user.lanes.waveform, 1, 1.08)
+    user.drag(user.lanes["waveform"], 1, 1.08)
     assert user.talkers == ["Cori", "John"]
     user.click(button)
     assert "Too short" in user.message and "needed" in user.message

@@ -128,7 +128,7 @@ def test_pitch_settings_analyse_again_within_the_new_range(user):
     user.dialog.floor.setValue(150)
     user.click(user.dialog.confirm)
     assert np.nanmin(user.document.frames.f0) >= 148
-    assert min(user.lanes.pitch.ticks()) == 150
+    assert min(user.lanes["pitch"].ticks()) == 150
 
 
 def test_channels_can_be_picked_or_taken_as_one_talker_each(launch, demo, tmp_path):
@@ -149,7 +149,7 @@ def test_channels_can_be_picked_or_taken_as_one_talker_each(launch, demo, tmp_pa
     user.dialog.channels.item(0).setCheckState(Qt.CheckState.Unchecked)
     user.click(user.dialog.confirm)
     assert "LJSpeech" in user.talkers and "John" not in user.talkers
-    assert "channel 2" in user.lanes.headers[user.lanes.waveform].legend.text
+    assert "channel 2" in user.lanes.headers["waveform"].legend.text
 
 
 def test_the_layout_and_the_view_settings_are_remembered(launch, scene):
@@ -161,14 +161,14 @@ def test_the_layout_and_the_view_settings_are_remembered(launch, scene):
     second = launch()
     second.drop(scene)
     assert second.window.workspace.sizes()[0] == pytest.approx(333, abs=2)
-    assert second.lanes.spectrum.accessibleName() == "Narrowband spectrogram"
+    assert second.lanes["spectrum"].accessibleName() == "Narrowband spectrogram"
 
 
 def test_a_picture_of_an_excerpt_has_each_talkers_colour(qapp, scene, enrolled, tmp_path):
     theme.apply(theme.LIGHT)
     recording = dsp.Recording(dsp.AudioFile(scene, start=6.0))
     found = models.identify(recording, enrolled)
-    gui.render_png(tmp_path / "scene.png", recording.source, recording.frames, found)
+    gui.render_png(tmp_path / "scene.png", recording, found)
     image = QImage(tmp_path / "scene.png").convertToFormat(QImage.Format.Format_RGB32)
     pixels = np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), -1)
     for talker in found.talkers:
@@ -219,7 +219,7 @@ def test_a_mixture_opens_with_each_sources_own_pitch_under_the_tracks(launch, de
     user.dialog.interferer.edit.setText(str(demo / "test/John.flac"))
     user.click(user.dialog.confirm)
     assert user.window.windowTitle().startswith("Cori + John at 0 dB")
-    lane, truth = user.lanes.pitch, user.document.true_pitch
+    lane, truth = user.lanes["pitch"], user.document.true_pitch
     image = lane.grab().toImage()
     rows, sources = np.nonzero(np.isfinite(truth))
     beside = zip(lane.xs(rows / 100), lane.ys(truth[rows, sources]) + 2.5, strict=True)

@@ -234,7 +234,7 @@ def test_strangers_link_across_recordings_but_never_within_one():
     ]
     talkers = [identify(samples, [], talkers=1).talkers[0] for samples in recordings]
     prints, seconds = (
-        np.array([t.voiceprint for t in talkers]),
+        np.array([t.embedding for t in talkers]),
         np.array([t.seconds for t in talkers]),
     )
     cori, john, cori_again, john_again, twin = link_voiceprints(

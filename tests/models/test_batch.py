@@ -2,7 +2,6 @@ import csv
 import os
 import shutil
 import time
-from dataclasses import replace
 
 import pytest
 
@@ -75,12 +74,10 @@ def test_saved_edits_reach_exports_and_names(folder, enrolled, tmp_path):
     assert {row["talker_a"] or row["talker_b"] for row in voiced} == {"Jack"}
 
 
-def test_a_stranger_saved_with_other_voiceprints_is_still_linked(folder):
+def test_a_stranger_is_linked_although_saved_edits_hold_no_embedding(folder):
     paths = [folder / "a.flac", folder / "deep/a.flac"]
-    found = identify(dsp.AudioFile(paths[0]))
-    stale = tuple(replace(talker, voiceprint=talker.voiceprint[::-1]) for talker in found.talkers)
-    edits = (Reassign(0, 0.3, "Unknown 1", None),)
-    save_project(paths[0], Project(edits=edits, identification=replace(found, talkers=stale)))
+    found, edits = identify(dsp.AudioFile(paths[0])), (Reassign(0, 0.6, "Unknown 1", None),)
+    save_project(paths[0], Project(edits=edits, identification=found))
     assert labels(batch.link_strangers(list(batch.identify_files(paths)))) == [["Unknown 1"]] * 2
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.made import duet
 from twovox.dsp import State, spans
-from twovox.models import talker_statistics
+from twovox.models import Talker, talker_statistics
 from twovox.models.edits import (
     ChoosePitch,
     MarkUnusable,
@@ -17,9 +17,10 @@ from twovox.models.edits import (
     SwapTracks,
     Unvoice,
     apply_edits,
-    carry_over,
     evidence,
+    settle,
 )
+from twovox.models.project import Project
 
 
 @pytest.fixture(scope="module")
@@ -90,21 +91,57 @@ def test_naming_a_stranger_and_naming_them_as_someone_present(before):
     assert merged.owners[230, 1] == 1
 
 
+def found_again(result, *talkers):
+    """Return another run's answer, from each talker's name and turns."""
+    talkers = [Talker(n, name, 0.9, tuple(own)) for n, (name, *own) in enumerate(talkers, 1)]
+    return replace(result, talkers=tuple(talkers), owners=0 * result.owners)
+
+
+def after_a_new_run(frames, old, edits, *talkers):
+    project = Project(edits=tuple(edits), identification=old)
+    return turns(project.with_result(frames, found_again(old, *talkers)).shown(frames)[1])
+
+
 def test_edits_follow_a_stranger_whose_number_changes(before):
-    old, new = duet(None, None)[1], duet("Dora", None)[1]
     edits = [NameTalker("Unknown 1", "Dora"), Reassign(2, 3, "Unknown 1", None)]
-    carried = carry_over(edits, old, new)
-    assert turns(apply_edits(carried, before[0], new)[1]) == {
+    new = [(None, (1.495, 2.495)), ("Dora", (0.495, 1.995))]
+    assert after_a_new_run(before[0], duet(None, None)[1], edits, *new) == {
         "Dora": ((0.495, 1.995),),
         "Unknown 1": ((1.495, 2),),
     }
 
 
-def test_edits_on_a_vanished_stranger_do_not_fall_on_someone_else(before):
-    frames, old = before
-    new = replace(old, talkers=(replace(old.talkers[0], name=None, segments=((0.495, 1.4),)),))
-    carried = carry_over([NameTalker("Unknown 1", "Bo")], old, new)
-    assert list(turns(apply_edits(carried, frames, new)[1])) == ["Unknown 1"]
+def test_a_named_talker_stays_when_a_new_run_loses_them(before):
+    assert after_a_new_run(*before, [NameTalker("Unknown 1", "Bo")], ("Ann", (0.495, 2.495))) == {
+        "Ann": ((0.495, 1.995),),
+        "Bo": ((1.495, 2.495),),
+    }
+
+
+def test_a_reassigned_stretch_stays_when_the_giver_is_renamed(before):
+    new = [("Ann Lee", (0.495, 1.995)), (None, (1.495, 2.495))]
+    shown = after_a_new_run(*before, [Reassign(0.8, 1.2, "Ann", "Bob")], *new)
+    assert (shown["Bob"], shown["Ann Lee"]) == (((0.8, 1.2),), ((0.495, 0.8), (1.2, 1.995)))
+
+
+def test_edges_set_by_hand_stay_when_the_taker_is_found(before):
+    new = [("Ann", (0.495, 0.7), (1.3, 1.995)), ("Bob", (0.7, 1.3)), (None, (1.495, 2.495))]
+    shown = after_a_new_run(*before, [Reassign(0.8, 1.2, "Ann", "Bob")], *new)
+    assert (shown["Bob"], shown["Ann"]) == (((0.8, 1.2),), ((0.495, 0.8), (1.2, 1.995)))
+
+
+def test_a_long_turn_found_beside_an_edge_does_not_swallow_it(before):
+    shown = after_a_new_run(*before, [Reassign(0.5, 0.8, "Ann", "Bob")], ("Bob", (0.5, 2.9)))
+    assert shown["Bob"] == ((0.5, 0.8), (0.8, 2.9))
+
+
+def test_pitch_edits_find_their_contour_in_the_other_column(before):
+    frames, result = before
+    edits = settle([Unvoice(1.6, 1.7, 1), SwapTracks(1.8, 1.9)], frames, result)
+    crossed = replace(frames, f0=frames.f0[:, ::-1], confidence=frames.confidence[:, ::-1])
+    frames, result = apply_edits(edits, crossed, replace(result, owners=0 * result.owners))
+    assert np.nanmax(frames.f0[165]) == np.nanmin(frames.f0[165]) == 200
+    assert frames.f0[185][result.owners[185] == 1] == 100
 
 
 times, labels = st.floats(0, 3.5), st.sampled_from(["Ann", "Unknown 1", "Unknown 2", "Cora"])
@@ -127,7 +164,8 @@ def test_any_edits_leave_pitches_states_and_talkers_in_agreement(before, edits):
     assert set(result.owners.ravel()) <= {0, *result.labels}
     assert len(set(result.labels.values())) == len(result.talkers)
     for talker in result.talkers:
-        assert talker.segments == spans.union(talker.segments) != ()
+        assert all(end > start for start, end in talker.segments) and talker.segments
+        assert (np.diff(np.ravel(talker.segments)) >= 0).all()
         owned = frames.times[(result.owners == talker.id).any(axis=1)]
         assert spans.covers([(a - 1e-6, b + 1e-6) for a, b in talker.segments], owned).all()
 

@@ -181,7 +181,7 @@ class Answering:
         self.talkers = tuple(Talker(1, name, 0.9, segments) for name, segments in talkers)
 
     def ask(self, scene, gallery, options):
-        return Identification("", self.talkers, (), np.zeros((0, 2)))
+        return Identification(self.talkers, np.zeros((0, 2)), method="")
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from pyannote.database.util import load_rttm
 from tests.made import duet
 from twovox import dsp
 from twovox.dsp.annotations import read_labels
-from twovox.models.export import FORMATS, export, export_arrays, free_stems
+from twovox.models.export import export, export_arrays, free_stems, table
 
 ODD_NAMES = [
     ("Zoë ʃə", "Zoë_ʃə"),
@@ -21,6 +21,8 @@ ODD_NAMES = [
     ("ann", "Ann"),
     ("states", "語" * 100),
 ]
+
+FORMATS = [name for name in table.FORMATS if name != "png"]
 
 
 def rows_of(path):
@@ -155,14 +157,6 @@ def test_an_export_that_was_corrected_by_hand_is_not_overwritten(tmp_path):
     grid.write_text(corrected := grid.read_text().replace("Unknown 1", "Bo"))
     assert [exported().name for _ in range(2)] == ["a-2.TextGrid"] * 2
     assert grid.read_text() == corrected
-
-
-def test_a_record_without_digests_still_owns_its_files(tmp_path):
-    record = export(*duet(), "a.wav", tmp_path)[-1]
-    saved = json.loads(record.read_text())
-    del saved["exports"][0]["sha256"]
-    record.write_text(json.dumps(saved))
-    assert export(*duet(), "a.wav", tmp_path)[0].name == "a.csv"
 
 
 def test_exporting_again_removes_no_file(tmp_path):

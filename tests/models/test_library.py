@@ -168,9 +168,9 @@ def test_export_and_import_carry_only_the_chosen(small, tmp_path):
     assert [other.import_from(path) for path in (tmp_path / "ann.db", small.path)] == [1, 1]
     assert other.import_from(other.path) == 0
     assert contents(other) == contents(small)
-    for path, overwrite in ((other.path, False), (small.path, True)):
+    for path in (other.path, small.path):
         with pytest.raises(LibraryError, match="already exists"):
-            small.export(path, overwrite=overwrite)
+            small.export(path)
 
 
 def test_a_damaged_take_is_named_and_stops_an_import_whole(small, tmp_path):

@@ -152,5 +152,5 @@ def test_a_contour_keeps_its_talker_through_an_overlap():
     f0[:5, 0], f0[3:, 1] = 100, 200
     state = np.isfinite(f0).sum(axis=1) + 1
     frames = replace(heard("test/Cori").frames[:9], f0=f0, state=state)
-    owners = pitch_assignment.pitch_owners(frames, np.array([2, 0, 0, 0, 0, 0, 0, 0, 1]))
+    owners = pitch_assignment.assign_pitches(frames, {1: ((0.025, 0.1),), 2: ((0, 0.045),)})
     assert owners.T.tolist() == [[2] * 5 + [0] * 4, [0] * 3 + [1] * 6]

@@ -21,7 +21,9 @@ def hear():
             talkers.append(Talker(number, name, confidence, ((start, stop),), voiceprint))
             owners[(window.times >= start) & (window.times < stop), number - 1] = number
         ranking = tuple(Match(*score) for score in scores)
-        return rolling.add(Identification("auto", tuple(talkers), ranking, owners), window)
+        return rolling.add(
+            Identification(tuple(talkers), owners, method="auto", ranking=ranking), window
+        )
 
     return hear
 

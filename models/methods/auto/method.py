@@ -60,7 +60,7 @@ class AutoMethod:
         frames = recording.frames
         cuts = passages.cut(frames)
         if not cuts:
-            return Identification(self.name, (), (), np.zeros(frames.f0.shape, np.int16))
+            return Identification((), np.zeros(frames.f0.shape, np.int16), method=self.name)
         band = self._shared_band(frames, cuts, gallery, progress)
         namer = self.namer(gallery, band, options.closed_set)
         expected = options.talkers
@@ -79,7 +79,8 @@ class AutoMethod:
             progress(done / len(scenes))
         named = _name(talkers.finish(), namer, options)
         notes = (_TELEPHONE_NOTE,) if band is TELEPHONE and gallery.names else ()
-        return Identification(self.name, *_report(frames, named, namer, gallery), notes)
+        found, ranking, owners = _report(frames, named, namer, gallery)
+        return Identification(found, owners, notes, method=self.name, ranking=ranking)
 
     def namer(self, gallery: Gallery, band: Band, closed_set: bool = False) -> Namer:
         seconds = (

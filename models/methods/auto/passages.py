@@ -7,7 +7,7 @@ import numpy as np
 
 from twovox.dsp import FRAME_RATE, Frames
 from twovox.dsp.features.level import DIGITAL_SILENCE_DB
-from twovox.dsp.frames import runs, widen
+from twovox.dsp.frames import runs, smooth, widen
 from twovox.models.methods.auto.background import Background
 from twovox.models.methods.auto.band import Band
 from twovox.models.methods.auto.voiceprints import frame_vectors
@@ -79,10 +79,3 @@ def by_scene(passages: list[slice]) -> Iterator[list[slice]]:
 def around(frames: Frames, passages: list[slice]) -> Frames:
     """Return the frames from a second before some passages to a second after."""
     return frames[max(0, passages[0].start - FRAME_RATE) : passages[-1].stop + FRAME_RATE]
-
-
-def smooth(values: np.ndarray, width: int) -> np.ndarray:
-    """Return the running mean over an odd ``width`` along the last axis."""
-    edges = [(0, 0)] * (values.ndim - 1) + [(width // 2 + 1, width // 2)]
-    sums = np.cumsum(np.pad(values, edges, mode="edge"), axis=-1, dtype=np.float32)
-    return (sums[..., width:] - sums[..., :-width]) / width

@@ -10,7 +10,9 @@ import numpy as np
 from twovox.dsp import Frames, Progress, Recording, TwovoxError, no_progress
 from twovox.dsp.assets import asset_path
 from twovox.dsp.errors import AudioError
-from twovox.models.diarization import pitch_assignment
+from twovox.dsp.frames import bridge, nearest, widen
+from twovox.dsp.spans import Spans
+from twovox.models.diarization.pitch_assignment import assign_pitches
 from twovox.models.methods.papers import search
 from twovox.models.methods.papers.cohort import Cohort
 from twovox.models.methods.protocol import Gallery, Model
@@ -27,6 +29,8 @@ _ENTRY_COST, _ENTRY_COST_PER_VECTOR = 45.0, 0.1
 """The nats that one more talker must gain to be believed."""
 _LONGEST_SEGMENT = 15
 """Frames. Longer runs are cut, in case the tracker passed from one voice to the other."""
+_LONGEST_PAUSE, _OVERLAP_REACH = 25, 50
+"""Frames."""
 _CLOSED_SET_NOTE = "In overlap this method needs a closed set: the promise that all are enrolled."
 
 
@@ -110,7 +114,7 @@ class GaussianMethod(ABC):
         if not len(observed.rows):
             note = f"{self.name} finds no speech that it can use here. Try a longer stretch."
             nobody = np.zeros(frames.f0.shape, np.int16)
-            return Identification(self.name, (), (), nobody, (*observed.notes, note))
+            return Identification((), nobody, (*observed.notes, note), method=self.name)
         scores = self.score(observed, frames, gallery, lambda share: progress(0.5 + share / 2))
         closed = options.closed_set and bool(gallery.names)
         chosen, path = self._search(scores, len(gallery.names), closed, options.talkers)
@@ -124,7 +128,7 @@ class GaussianMethod(ABC):
         notes = observed.notes
         if gallery.names and len(talkers) > 1 and not all(talker.name for talker in talkers):
             notes += (_CLOSED_SET_NOTE,)
-        return Identification(self.name, talkers, ranking, owners, notes)
+        return Identification(talkers, owners, notes, method=self.name, ranking=ranking)
 
     def score(
         self, observed: Observed, frames: Frames, gallery: Gallery, progress: Progress = no_progress
@@ -234,11 +238,17 @@ def _place(
     assigned = np.zeros(len(frames), np.int16)
     for number, voice in enumerate(voices, 1):
         assigned[scores.rows[np.repeat(voice.segments, scores.lengths)]] = number
-    owners = pitch_assignment.pitch_owners(frames, assigned)
+    lead = nearest(assigned)
+    turns = {number: _turns(frames, lead, number) for number in range(1, len(voices) + 1)}
     talkers = tuple(
-        Talker(
-            number, voice.name, voice.confidence, pitch_assignment.speaking(frames, owners, number)
-        )
+        Talker(number, voice.name, voice.confidence, turns[number])
         for number, voice in enumerate(voices, 1)
     )
-    return talkers, owners
+    return talkers, assign_pitches(frames, turns, lead)
+
+
+def _turns(frames: Frames, lead: np.ndarray, talker: int) -> Spans:
+    """A talker speaks where they lead, and through the two-pitch frames near to that."""
+    leads = frames.speech & (lead == talker)
+    beside = widen(leads, _OVERLAP_REACH) & np.isfinite(frames.f0).all(axis=1)
+    return tuple(frames.spans(bridge(leads | beside, _LONGEST_PAUSE)))
